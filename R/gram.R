@@ -81,7 +81,8 @@ leading_eigen <- function(gram, rank, shift = 0) {
 # Any start in general position would do. This one needs no seed.
 truncated_svd <- function(values, rank) {
   start <- cos(seq_len(ncol(values))^2)
-  irlba::irlba(values, rank, work = rank + 20, tol = 1e-7, v = start)
+  # Before R 4.4, irlba 2.4 fails on its own defaults for `scale` and `shift`.
+  irlba::irlba(values, rank, work = rank + 20, tol = 1e-7, v = start, scale = FALSE, shift = FALSE)
 }
 
 #' The leading principal components of the samples, as columns of unit length
