@@ -2,6 +2,8 @@
 
 #include "active_set.h"
 
+#include "scratch.h"
+
 #include <math.h>
 
 // A gradient below this fraction of the terms that it was summed from is rounding noise.
@@ -24,16 +26,11 @@ struct active_set {
   double *step, *factor;
 };
 
-size_t active_set_bytes(int capacity) {
-  const size_t n = capacity;
-  return sizeof(active_set) + (n * n + n) * sizeof(double) + n * sizeof(int);
-}
-
-active_set *active_set_init(void *memory, int capacity) {
-  active_set *solver = memory;
-  solver->step = (double *)(solver + 1);
-  solver->factor = solver->step + capacity;
-  solver->free = (int *)(solver->factor + (ptrdiff_t)capacity * capacity);
+active_set *active_set_new(int capacity) {
+  active_set *solver = scratch(1, sizeof *solver);
+  solver->free = scratch(capacity, sizeof(int));
+  solver->step = scratch_doubles(capacity);
+  solver->factor = scratch_doubles((size_t)capacity * capacity);
   return solver;
 }
 

@@ -15,8 +15,7 @@ typedef enum {
 
 // A workspace for one thread, for problems of up to `capacity` unknowns.
 typedef struct active_set active_set;
-size_t active_set_bytes(int capacity);
-active_set *active_set_init(void *memory, int capacity);
+active_set *active_set_new(int capacity);
 
 // Sets the problem: `gram` is a full symmetric n by n matrix, which is not copied. Factors are kept
 // between solves, so call this again whenever the contents of `gram` change.

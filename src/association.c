@@ -9,16 +9,6 @@ association_test association_at(const association *found, int lane) {
   return (association_test){r_squared, df, residual_df};
 }
 
-SIMD_INLINE void pool_cells(const moments *cells, int n_cells, moments *all) {
-  *all = cells[0];
-  for (int c = 1; c < n_cells; c++)
-    FOR_LANES (l) {
-      all->count[l] += cells[c].count[l];
-      all->sum[l] += cells[c].sum[l];
-      all->squares[l] += cells[c].squares[l];
-    }
-}
-
 SIMD_INLINE void explain_by_levels(const moments *cells, int n_cells, const moments *all,
                                    association *out) {
   FOR_LANES (l) {
@@ -57,9 +47,9 @@ SIMD_INLINE void explain_by_line(const tile *cpg_tile, const covariate *x, const
 }
 
 SIMD_INLINE void associate(tile *cpg_tile, const covariate *x, moments *cells, association *out) {
-  moments all;
   tile_moments(cpg_tile, &x->plan, cells);
-  pool_cells(cells, x->plan.n_cells, &all);
+  moments all = cells[0];
+  for (int c = 1; c < x->plan.n_cells; c++) add_moments(&all, &all, 1, &cells[c]);
   if (x->numbers)
     explain_by_line(cpg_tile, x, &all, out);
   else

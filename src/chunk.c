@@ -1,21 +1,18 @@
 #include "chunk.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <string.h>
 
 // Sums along a row are kept in this many parts on every vector path, which fixes their rounding.
 enum { PARTS = 8 };
 
-size_t chunk_bytes(int n_samples) {
-  const size_t per_row = sizeof(chunk_row) + sizeof(double) + CHUNK_TILES * sizeof(uint32_t);
-  return padded_rows(n_samples) * per_row;
-}
-
-chunk chunk_init(void *memory, int n_samples) {
-  chunk cpg_chunk = {.n_samples = n_samples, .values = memory};
-  cpg_chunk.squares = (double *)(cpg_chunk.values + padded_rows(n_samples));
-  cpg_chunk.missing = (uint32_t *)(cpg_chunk.squares + n_samples);
-  return cpg_chunk;
+chunk chunk_new(int n_samples) {
+  return (chunk){.n_samples = n_samples,
+                 .values = scratch(padded_rows(n_samples), sizeof(chunk_row)),
+                 .squares = scratch_doubles(n_samples),
+                 .missing = scratch(n_samples, sizeof(uint32_t[CHUNK_TILES]))};
 }
 
 SIMD_INLINE double add_parts(const double *p) {

@@ -21,9 +21,7 @@ typedef struct {
   bool has_missing[CHUNK_TILES];
 } chunk;
 
-// `memory` is zeroed and starts on a cache line.
-size_t chunk_bytes(int n_samples);
-chunk chunk_init(void *memory, int n_samples);
+chunk chunk_new(int n_samples);
 
 // Loads at most CHUNK_WIDTH CpGs.
 void chunk_load(chunk *cpg_chunk, const view *data, span cpgs);

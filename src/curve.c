@@ -2,55 +2,54 @@
 // counted into a bin at or between them, by fold, and one walk down the bins draws all curves.
 #include "curve.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { NEGATIVES_ABOVE, NEGATIVES_AT, POSITIVES_AT, ROWS_PER_THRESHOLD };
-enum { FOLD_STEP = 8, THRESHOLD_STEP = 4, FIXED_ROWS = 7 };
+enum { FOLD_STEP = 8, THRESHOLD_STEP = 4 };
 
-static int padded_width(int n_folds) { return (n_folds / FOLD_STEP + 1) * FOLD_STEP; }
-
-static int count_positives(int n_samples, const int *positive) {
-  int count = 0;
-  for (int i = 0; i < n_samples; i++) count += positive[i];
-  return count;
-}
-
-size_t curves_bytes(int n_samples, const int *positive, int n_folds) {
-  const size_t n_positives = count_positives(n_samples, positive);
-  const size_t rows = FIXED_ROWS + ROWS_PER_THRESHOLD * n_positives;
-  const size_t doubles =
-      rows * padded_width(n_folds) + 3 * (size_t)n_samples + n_positives + THRESHOLD_STEP;
-  return sizeof(curves) + doubles * sizeof(double) + 2 * sizeof(int) * n_samples;
-}
-
-curves *curves_init(void *memory, int n_samples, const int *positive, const int *fold,
-                    int n_folds) {
-  const ptrdiff_t width = padded_width(n_folds), n_positives = count_positives(n_samples, positive);
-  curves *areas = memory;
-  *areas = (curves){n_samples,
-                    n_folds,
-                    fold,
-                    positive,
-                    .outside_pr = (double *)(areas + 1),
-                    .width = (int)width,
-                    .n_negatives = n_samples - (int)n_positives};
-  areas->inside_pr = areas->outside_pr + width;
-  areas->inside_roc = areas->inside_pr + width;
-  areas->class_sizes = areas->inside_roc + width;
-  areas->passed = areas->class_sizes + 2 * width;
-  areas->bins = areas->passed + 2 * width;
-  areas->scores = areas->bins + ROWS_PER_THRESHOLD * n_positives * width;
-  areas->contenders = areas->scores + n_samples;
-  areas->ranks = areas->contenders + n_samples;
-  areas->thresholds = areas->ranks + n_samples;
-  areas->order = (int *)(areas->thresholds + n_positives + THRESHOLD_STEP);
-  areas->columns = areas->order + n_samples;
+curves *curves_new(int n_samples, const int *positive, const int *fold, int n_folds) {
+  const int width = (n_folds / FOLD_STEP + 1) * FOLD_STEP;
+  int n_positives = 0;
+  for (int i = 0; i < n_samples; i++) n_positives += positive[i];
+  curves *areas = scratch(1, sizeof *areas);
+  *areas = (curves){
+      .n_samples = n_samples,
+      .n_folds = n_folds,
+      .fold = fold,
+      .positive = positive,
+      .outside_pr = scratch_doubles(width),
+      .inside_pr = scratch_doubles(width),
+      .inside_roc = scratch_doubles(width),
+      .width = width,
+      .n_negatives = n_samples - n_positives,
+      .order = scratch(n_samples, sizeof(int)),
+      .columns = scratch(n_samples, sizeof(int)),
+      .scores = scratch_doubles(n_samples),
+      .contenders = scratch_doubles(n_samples),
+      .ranks = scratch_doubles(n_samples),
+      .thresholds = scratch_doubles(n_positives + THRESHOLD_STEP),
+      .class_sizes = scratch(width, sizeof(double[2])),
+      .passed = scratch(width, sizeof(double[2])),
+      .bins = scratch((size_t)n_positives * width, sizeof(double[ROWS_PER_THRESHOLD])),
+  };
   int next[2] = {0, areas->n_negatives};
   for (int i = 0; i < n_samples; i++) areas->order[next[positive[i]]++] = i;
   return areas;
+}
+
+SIMD_INLINE void clear_sums(curves *areas) {
+  const int width = areas->width;
+  SIMD_LOOP
+  for (int f = 0; f < width; f++) {
+    areas->outside_pr[f] = areas->inside_pr[f] = areas->inside_roc[f] = 0;
+    areas->class_sizes[f] = areas->class_sizes[width + f] = 0;
+    areas->passed[f] = areas->passed[width + f] = 0;
+  }
 }
 
 // Copies the scores, negatives first and NaN where left out, and counts each fold's classes.
@@ -171,7 +170,7 @@ SIMD_INLINE void walk_bins(curves *areas, int n_thresholds) {
 }
 
 SIMD_INLINE void measure(curves *areas, const double *values, ptrdiff_t stride, double sign) {
-  memset(areas->outside_pr, 0, sizeof(double) * FIXED_ROWS * areas->width);
+  clear_sums(areas);
   const int n_thresholds = read_scores(areas, values, stride, sign);
   if (n_thresholds > 0) {
     fill_bins(areas, n_thresholds);

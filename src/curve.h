@@ -19,8 +19,7 @@ typedef struct {
   double *scores, *contenders, *ranks, *thresholds, *class_sizes, *passed, *bins;
 } curves;
 
-size_t curves_bytes(int n_samples, const int *positive, int n_folds);
-curves *curves_init(void *memory, int n_samples, const int *positive, const int *fold, int n_folds);
+curves *curves_new(int n_samples, const int *positive, const int *fold, int n_folds);
 
 // The score of sample i is sign * values[i * stride], and high scores speak for the positives.
 void curves_measure(curves *areas, const double *values, ptrdiff_t stride, double sign);

@@ -3,11 +3,11 @@
 
 #define R_NO_REMAP
 #define STRICT_R_HEADERS
-#define USE_FC_LEN_T
 #include <R.h>
 #include <Rinternals.h>
 
 #include "routines.h"
+#include "scratch.h"
 #include "threads.h"
 #include "view.h"
 
@@ -19,9 +19,6 @@ SEXP set_element(SEXP list, int position, SEXP value);
 
 // An in-memory view made by as_view().
 view view_from_r(SEXP r_view);
-
-// Zeroed memory that starts on a cache line. R frees it when the call ends, even by an error.
-void *scratch(size_t count, size_t size);
 
 // Runs a job's tasks on `threads` threads, a number from threads_for(). Shows progress if it takes
 // long, and leaves by an R condition if the user interrupts. Keep each task under a tenth of a

@@ -28,7 +28,7 @@ SEXP ffi_solve_constrained(SEXP gram, SEXP rhs, SEXP r_constraint, SEXP start, S
   constrained_job job = {
       scratch(threads, sizeof(active_set *)), REAL_RO(rhs), REAL(x), n, n_problems, is_warm};
   for (int t = 0; t < threads; t++) {
-    job.solvers[t] = active_set_init(scratch(active_set_bytes(n), 1), n);
+    job.solvers[t] = active_set_new(n);
     active_set_use(job.solvers[t], REAL_RO(gram), n, (constraint)Rf_asInteger(r_constraint));
   }
   run_tasks(solve_problems, &job, count_spans(n_problems, PROBLEMS_PER_TASK), threads);

@@ -35,14 +35,6 @@ static profile_problem new_problem(SEXP proportions, int n_known, double penalty
   return problem;
 }
 
-static profile_solver *new_profile_solver(int k) {
-  return profile_solver_init(scratch(profile_solver_bytes(k), 1), k);
-}
-
-static chunk new_chunk(int n_samples) {
-  return chunk_init(scratch(chunk_bytes(n_samples), 1), n_samples);
-}
-
 // All starts advance together, so that a chunk is read from memory once per round for all of them.
 typedef struct {
   view data;
@@ -84,9 +76,9 @@ static void run_round(void *context, int round, int thread) {
 static void load_data(alternation_job *job) {
   const int n_chunks = job->task.n_chunks, n_samples = job->data.n_samples;
   job->task.chunks = job->chunks = scratch(n_chunks, sizeof(chunk));
-  for (int c = 0; c < n_chunks; c++) job->chunks[c] = new_chunk(n_samples);
+  for (int c = 0; c < n_chunks; c++) job->chunks[c] = chunk_new(n_samples);
   run_tasks(load_chunk, job, n_chunks, job->threads);
-  double *squares = scratch(n_samples, sizeof(double));
+  double *squares = scratch_doubles(n_samples);
   for (int c = 0; c < n_chunks; c++) chunk_add_squares(&job->chunks[c], squares);
   job->task.squares = squares;
 }
@@ -94,7 +86,7 @@ static void load_data(alternation_job *job) {
 static factors new_factors(const alternation *task) {
   return (factors){scratch(task->n_chunks, padded_rows(task->k) * sizeof(chunk_row)),
                    scratch(task->n_samples, task->k * sizeof(double)),
-                   scratch(task->n_samples, sizeof(double))};
+                   scratch_doubles(task->n_samples)};
 }
 
 static factor_fit new_fit(const alternation *task, SEXP start, int max_rounds) {
@@ -104,7 +96,7 @@ static factor_fit new_fit(const alternation *task, SEXP start, int max_rounds) {
       .trial = new_factors(task),
       .problem = new_problem(list_element(start, "proportions"), task->n_known, task->penalty),
       .sums = scratch(task->n_chunks, chunk_sums_length(task) * sizeof(double)),
-      .objective = scratch(max_rounds, sizeof(double)),
+      .objective = scratch_doubles(max_rounds),
       .holds_profiles = Rf_ncols(profiles) == task->k,
   };
   memcpy(fit.best.proportions, fit.problem.proportions, sizeof(double) * task->k * task->n_samples);
@@ -159,8 +151,7 @@ SEXP ffi_alternate(SEXP r_view, SEXP starts, SEXP settings, SEXP r_threads) {
                             0.5 * job.data.n_cpgs * job.data.n_samples * k * n_starts);
   job.work = scratch(job.threads, sizeof *job.work);
   for (int t = 0; t < job.threads; t++)
-    job.work[t] = (alternation_scratch){new_profile_solver(k),
-                                        active_set_init(scratch(active_set_bytes(k), 1), k),
+    job.work[t] = (alternation_scratch){profile_solver_new(k), active_set_new(k),
                                         scratch(k, k * sizeof(double))};
   load_data(&job);
 
@@ -188,7 +179,7 @@ static refit_scratch *new_refit_scratch(int threads, int n_samples, int k) {
   refit_scratch *work = scratch(threads, sizeof *work);
   for (int t = 0; t < threads; t++)
     work[t] =
-        (refit_scratch){new_chunk(n_samples), scratch(k, sizeof(chunk_row)), new_profile_solver(k)};
+        (refit_scratch){chunk_new(n_samples), scratch(k, sizeof(chunk_row)), profile_solver_new(k)};
   return work;
 }
 

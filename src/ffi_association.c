@@ -39,13 +39,12 @@ SEXP ffi_association(SEXP r_view, SEXP cells, SEXP r_n_cells, SEXP numbers, SEXP
   const int n_cpgs = job.data.n_cpgs, n_samples = job.data.n_samples;
   const int n_cells = Rf_asInteger(r_n_cells);
   const int threads = threads_for(Rf_asInteger(r_threads), 4.0 * n_cpgs * n_samples);
-  job.x.plan = cell_plan_init(scratch(cell_plan_bytes(n_samples, n_cells), 1), INTEGER_RO(cells),
-                              n_samples, n_cells);
+  job.x.plan = cell_plan_new(INTEGER_RO(cells), n_samples, n_cells);
   job.x.numbers = Rf_isNull(numbers) ? NULL : REAL_RO(numbers);
   job.tiles = scratch(threads, sizeof *job.tiles);
   job.cells = scratch(threads, sizeof *job.cells);
   for (int t = 0; t < threads; t++) {
-    job.tiles[t] = tile_init(scratch(tile_bytes(n_samples), 1), n_samples);
+    job.tiles[t] = tile_new(n_samples);
     job.cells[t] = scratch(n_cells, sizeof(moments));
   }
 

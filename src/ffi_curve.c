@@ -42,8 +42,7 @@ SEXP ffi_classifier_metrics(SEXP r_view, SEXP r_positive, SEXP signs, SEXP cut, 
   job.areas = scratch(threads, sizeof *job.areas);
   job.values = scratch(threads, sizeof *job.values);
   for (int t = 0; t < threads; t++) {
-    void *memory = scratch(curves_bytes(n_samples, positive, 1), 1);
-    job.areas[t] = curves_init(memory, n_samples, positive, fold, 1);
+    job.areas[t] = curves_new(n_samples, positive, fold, 1);
     job.values[t] = scratch(n_samples, sizeof(double[CPGS_PER_TASK]));
   }
   SEXP result = PROTECT(Rf_allocMatrix(REALSXP, n_cpgs, N_METRICS));

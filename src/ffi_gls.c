@@ -73,8 +73,7 @@ static const double *numbers_in(SEXP list, const char *name) {
 static regressors regressors_in(SEXP list, const char *name) {
   SEXP matrix = list_element(list, name);
   const int n_rows = Rf_nrows(matrix), n_columns = Rf_ncols(matrix);
-  return regressors_init(scratch(regressors_bytes(n_rows, n_columns), 1), REAL_RO(matrix), n_rows,
-                         n_columns);
+  return regressors_new(REAL_RO(matrix), n_rows, n_columns);
 }
 
 static noise_model noise_model_from_r(SEXP model) {
@@ -140,8 +139,8 @@ SEXP ffi_gls(SEXP model, SEXP readings, SEXP request, SEXP r_threads) {
   job.solvers = scratch(threads, sizeof(gls_solver *));
   job.work = scratch(threads, sizeof(double *));
   for (int t = 0; t < threads; t++) {
-    job.solvers[t] = gls_solver_init(scratch(gls_solver_bytes(&job.model), 1), &job.model);
-    job.work[t] = scratch((size_t)n_types * n_types, sizeof(double));
+    job.solvers[t] = gls_solver_new(&job.model);
+    job.work[t] = scratch_doubles((size_t)n_types * n_types);
   }
   run_tasks(solve_samples, &job, count_spans(job.n_samples, job.samples_per_task), threads);
   UNPROTECT(1);

@@ -37,7 +37,7 @@ SEXP ffi_sample_gram(SEXP r_view, SEXP weights, SEXP r_threads) {
   job.n_groups = count_spans(n, GRAM_GROUP);
   const ptrdiff_t stride = (ptrdiff_t)job.n_groups * GRAM_GROUP;
   job.panel = scratch(job.n_groups, sizeof(gram_group));
-  job.sums = scratch(stride * stride, sizeof(double));
+  job.sums = scratch_doubles(stride * stride);
   job.buffers = scratch(threads, sizeof *job.buffers);
   for (int t = 0; t < threads; t++) job.buffers[t] = scratch(n, sizeof(double[GRAM_BLOCK]));
 
@@ -56,8 +56,7 @@ SEXP ffi_sample_gram(SEXP r_view, SEXP weights, SEXP r_threads) {
 
 static chunk *new_chunks(int threads, int n_samples) {
   chunk *chunks = scratch(threads, sizeof *chunks);
-  for (int t = 0; t < threads; t++)
-    chunks[t] = chunk_init(scratch(chunk_bytes(n_samples), 1), n_samples);
+  for (int t = 0; t < threads; t++) chunks[t] = chunk_new(n_samples);
   return chunks;
 }
 

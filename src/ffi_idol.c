@@ -20,27 +20,23 @@ static void leave_cpgs_out(void *context, int task, int thread) {
                      job->sums + (ptrdiff_t)cpg * job->library.n_types * IDOL_SUMS);
 }
 
-static double *new_doubles(size_t n_rows, size_t n_columns) {
-  return scratch(n_rows * n_columns, sizeof(double));
-}
-
 // The sums of idol.h (rows) without each CpG (columns), and in a last column with all of them.
 SEXP ffi_idol_sums(SEXP reference, SEXP values, SEXP truth, SEXP r_threads) {
   const int n_types = Rf_nrows(reference), n_cpgs = Rf_ncols(reference);
   const int n_mixtures = Rf_nrows(values);
   idol_job job = {.library = {n_cpgs, n_types, n_mixtures, REAL_RO(reference), REAL_RO(values),
-                              REAL_RO(truth), .gram = new_doubles(n_types, n_types),
-                              .cross = new_doubles(n_types, n_mixtures),
-                              .proportions = new_doubles(n_types, n_mixtures)}};
+                              REAL_RO(truth), .gram = scratch_doubles((size_t)n_types * n_types),
+                              .cross = scratch_doubles((size_t)n_types * n_mixtures),
+                              .proportions = scratch_doubles((size_t)n_types * n_mixtures)}};
   const int threads =
       threads_for(Rf_asInteger(r_threads), 20.0 * n_cpgs * n_mixtures * n_types * n_types);
   job.workspaces = scratch(threads, sizeof *job.workspaces);
   for (int t = 0; t < threads; t++) {
     job.workspaces[t] = (idol_workspace){
-        .solver = active_set_init(scratch(active_set_bytes(n_types), 1), n_types),
-        .gram = new_doubles(n_types, n_types),
-        .cross = new_doubles(n_types, 1),
-        .proportions = new_doubles(n_types, 1),
+        .solver = active_set_new(n_types),
+        .gram = scratch_doubles((size_t)n_types * n_types),
+        .cross = scratch_doubles(n_types),
+        .proportions = scratch_doubles(n_types),
     };
   }
   SEXP sums = PROTECT(Rf_allocMatrix(REALSXP, n_types * IDOL_SUMS, n_cpgs + 1));

@@ -119,8 +119,9 @@ SEXP ffi_are_plain_ids(SEXP ids) {
     is_native = is_native && Rf_getCharCE(id[i]) == CE_NATIVE;
     previous = text;
   }
-  if (ascending) return Rf_ScalarLogical(TRUE);
-  return Rf_ScalarLogical(is_native ? !has_repeats(ids) : Rf_any_duplicated(ids, FALSE) == 0);
+  // The same text has other bytes in another encoding.
+  if (!is_native) return Rf_ScalarLogical(Rf_any_duplicated(ids, FALSE) == 0);
+  return Rf_ScalarLogical(ascending || !has_repeats(ids));
 }
 
 // `ids` without design suffixes: the same vector if none has one.

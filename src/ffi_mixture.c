@@ -5,7 +5,7 @@
 typedef struct {
   mixture model;
   noisy_points *classes;
-  void **work;
+  const mixture_work **work;
   mixture_gradient *gradients;
 } mixture_job;
 
@@ -48,7 +48,7 @@ SEXP ffi_mixture_likelihood(SEXP log_weights, SEXP means, SEXP covariances, SEXP
 
   const int threads = threads_for(Rf_asInteger(r_threads), operations);
   job.work = scratch(threads, sizeof *job.work);
-  for (int t = 0; t < threads; t++) job.work[t] = scratch(mixture_work_bytes(&job.model), 1);
+  for (int t = 0; t < threads; t++) job.work[t] = mixture_work_new(&job.model);
   run_tasks(evaluate_class, &job, n_classes, threads);
   UNPROTECT(1);
   return result;

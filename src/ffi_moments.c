@@ -35,12 +35,11 @@ SEXP ffi_class_moments(SEXP r_view, SEXP classes, SEXP r_n_classes, SEXP r_threa
   const int n_cpgs = job.data.n_cpgs, n_samples = job.data.n_samples;
   const int n_classes = Rf_asInteger(r_n_classes);
   const int threads = threads_for(Rf_asInteger(r_threads), 4.0 * n_cpgs * n_samples);
-  job.plan = cell_plan_init(scratch(cell_plan_bytes(n_samples, n_classes), 1), INTEGER_RO(classes),
-                            n_samples, n_classes);
+  job.plan = cell_plan_new(INTEGER_RO(classes), n_samples, n_classes);
   job.tiles = scratch(threads, sizeof *job.tiles);
   job.cells = scratch(threads, sizeof *job.cells);
   for (int t = 0; t < threads; t++) {
-    job.tiles[t] = tile_init(scratch(tile_bytes(n_samples), 1), n_samples);
+    job.tiles[t] = tile_new(n_samples);
     job.cells[t] = scratch(n_classes, sizeof(moments));
   }
 

@@ -51,8 +51,7 @@ static screen_rules screen_rules_from_r(SEXP rules) {
       .kind = (screen_kind)Rf_asInteger(list_element(rules, "kind")),
       .n_types = n_types,
       .n_sets = n_sets,
-      .cells = cell_plan_init(scratch(cell_plan_bytes(n_samples, n_cells), 1), INTEGER_RO(cells),
-                              n_samples, n_cells),
+      .cells = cell_plan_new(INTEGER_RO(cells), n_samples, n_cells),
       .min_present = Rf_asReal(list_element(rules, "min_present")),
       .level = Rf_asReal(list_element(rules, "level")),
       .offset = Rf_asReal(list_element(rules, "offset")),
@@ -68,9 +67,7 @@ SEXP ffi_panel_screen(SEXP r_view, SEXP rules, SEXP r_depth, SEXP r_threads) {
   const int threads =
       threads_for(Rf_asInteger(r_threads), 4.0 * n_cpgs * (job.data.n_samples + n_contrasts));
   job.screens = scratch(threads, sizeof *job.screens);
-  for (int t = 0; t < threads; t++)
-    job.screens[t] = screen_init(scratch(screen_bytes(&job.rules, &job.data, depth), 1), &job.rules,
-                                 &job.data, depth);
+  for (int t = 0; t < threads; t++) job.screens[t] = screen_new(&job.rules, &job.data, depth);
   run_tasks(screen_tiles, &job, count_spans(n_cpgs, TILES_PER_TASK * TILE_WIDTH), threads);
 
   shortlist *best = job.screens[0].best;
@@ -96,8 +93,7 @@ static panel_search *start_search(SEXP problem, SEXP panel) {
       .terms = REAL_RO(terms),
       .noise = REAL_RO(list_element(problem, "noise")),
   };
-  panel_search *search =
-      panel_search_init(scratch(panel_search_bytes(&candidates), 1), &candidates);
+  panel_search *search = panel_search_new(&candidates);
   for (int i = 0; i < Rf_length(panel); i++) {
     R_CheckUserInterrupt();
     panel_search_add(search, INTEGER_ELT(panel, i) - 1);
@@ -125,8 +121,7 @@ SEXP ffi_panel_substitutes(SEXP problem, SEXP panel, SEXP r_depth) {
   panel_search *search = start_search(problem, panel);
   const int n_candidates = Rf_nrows(list_element(problem, "terms"));
   const int size = Rf_length(panel), depth = Rf_asInteger(r_depth);
-  shortlist *lists = shortlists_init(scratch(shortlists_bytes(size, depth, n_candidates), 1), size,
-                                     depth, n_candidates);
+  shortlist *lists = shortlists_new(size, depth, n_candidates);
   for (int i = 0; i < size; i++) {
     R_CheckUserInterrupt();
     panel_search_substitutes(search, INTEGER_ELT(panel, i) - 1, &lists[i]);

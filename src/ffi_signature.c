@@ -4,14 +4,12 @@
 
 static target target_from_r(SEXP r_target, int n_samples) {
   SEXP rule = list_element(r_target, "rule");
-  target goal = {.n_folds = Rf_asInteger(list_element(r_target, "n_folds")),
-                 .fold = INTEGER_RO(list_element(r_target, "fold")),
-                 .positive = LOGICAL_RO(list_element(r_target, "positive")),
-                 .rule = {Rf_asInteger(list_element(rule, "power")),
-                          Rf_asLogical(list_element(rule, "hyper")),
-                          Rf_asLogical(list_element(rule, "hypo"))}};
-  target_init(scratch(target_bytes(n_samples, goal.n_folds), 1), &goal, n_samples);
-  return goal;
+  return target_new(n_samples, LOGICAL_RO(list_element(r_target, "positive")),
+                    INTEGER_RO(list_element(r_target, "fold")),
+                    Rf_asInteger(list_element(r_target, "n_folds")),
+                    (score_rule){Rf_asInteger(list_element(rule, "power")),
+                                 Rf_asLogical(list_element(rule, "hyper")),
+                                 Rf_asLogical(list_element(rule, "hypo"))});
 }
 
 const target *targets_from_r(SEXP r_targets, int n_samples) {
@@ -73,8 +71,7 @@ SEXP ffi_lowest_scores(SEXP r_view, SEXP r_targets, SEXP keep, SEXP bounds, SEXP
       threads_for(Rf_asInteger(r_threads), (double)n_cpgs * n_samples * plan->n_targets);
   plan->targets = targets_from_r(r_targets, n_samples);
   job.searchers = scratch(threads, sizeof *job.searchers);
-  for (int t = 0; t < threads; t++)
-    job.searchers[t] = searcher_init(scratch(searcher_bytes(plan), 1), plan);
+  for (int t = 0; t < threads; t++) job.searchers[t] = searcher_new(plan);
   run_tasks(search_tiles, &job, count_spans(n_cpgs, TILES_PER_TASK * TILE_WIDTH), threads);
   const double waiting = (double)threads * plan->n_targets * TILE_WIDTH * n_samples;
   run_tasks(finish_searcher, &job, threads, threads_for(threads, waiting));
@@ -100,11 +97,9 @@ SEXP ffi_lowest_scores(SEXP r_view, SEXP r_targets, SEXP keep, SEXP bounds, SEXP
 SEXP ffi_common_cpgs(SEXP r_lists, SEXP often) {
   const int n_lists = Rf_length(r_lists);
   cpg_list *lists = scratch(n_lists, sizeof *lists);
-  size_t n_entries = 0;
-  for (int i = 0; i < n_lists; n_entries += lists[i++].count)
+  for (int i = 0; i < n_lists; i++)
     lists[i] = (cpg_list){INTEGER_RO(VECTOR_ELT(r_lists, i)), Rf_length(VECTOR_ELT(r_lists, i))};
-  const cpg_list common =
-      common_cpgs(scratch(common_cpgs_bytes(n_entries), 1), lists, n_lists, Rf_asInteger(often));
+  const cpg_list common = common_cpgs_new(lists, n_lists, Rf_asInteger(often));
   SEXP result = Rf_allocVector(INTSXP, common.count);
   int *cpgs = INTEGER(result);
   for (int i = 0; i < common.count; i++) cpgs[i] = common.cpgs[i];

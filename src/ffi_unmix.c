@@ -57,16 +57,15 @@ static void allocate_workspaces(unmix_job *job, const unmix_model *model, int th
   job->samples = scratch(threads, sizeof(unmixer *));
   job->loaded = scratch(threads, sizeof(double *));
   for (int t = 0; t < threads; t++) {
-    job->samples[t] = unmixer_init(scratch(unmixer_bytes(model), 1), model);
-    job->loaded[t] = scratch(job->samples_per_task * model->design.height, sizeof(double));
+    job->samples[t] = unmixer_new(model);
+    job->loaded[t] = scratch_doubles(job->samples_per_task * model->design.height);
   }
 }
 
 static unmix_model model_from_r(SEXP reference, unmix_solver solver, const double *limits) {
   const int n_markers = Rf_nrows(reference), n_types = Rf_ncols(reference);
-  const regressors design = regressors_init(scratch(regressors_bytes(n_markers, n_types), 1),
-                                            REAL_RO(reference), n_markers, n_types);
-  return unmix_model_init(scratch(unmix_model_bytes(&design), 1), design, solver, limits);
+  const regressors design = regressors_new(REAL_RO(reference), n_markers, n_types);
+  return unmix_model_new(design, solver, limits);
 }
 
 // `problem` is a list of the reference, solver, limits and given.

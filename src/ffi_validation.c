@@ -2,11 +2,9 @@
 
 #include "ffi_signature.h"
 
-static validation_space **new_validation_spaces(int threads, int n_samples, int most_folds) {
-  validation_space **spaces = scratch(threads, sizeof *spaces);
-  for (int t = 0; t < threads; t++)
-    spaces[t] =
-        validation_init(scratch(validation_bytes(n_samples, most_folds), 1), n_samples, most_folds);
+static validation_space *new_validation_spaces(int threads, int n_samples, int most_folds) {
+  validation_space *spaces = scratch(threads, sizeof *spaces);
+  for (int t = 0; t < threads; t++) spaces[t] = validation_space_new(n_samples, most_folds);
   return spaces;
 }
 
@@ -19,8 +17,8 @@ typedef struct {
 typedef struct {
   int tiles_per_target;
   const target *targets;
-  candidates *chosen;        // by target
-  validation_space **spaces; // by thread
+  candidates *chosen;       // by target
+  validation_space *spaces; // by thread
 } validation_job;
 
 static void validate_one_tile(void *context, int task, int thread) {
@@ -29,17 +27,15 @@ static void validate_one_tile(void *context, int task, int thread) {
   const candidates *own = &job->chosen[t];
   const span cpgs = nth_span(task % job->tiles_per_target, TILE_WIDTH, own->data.n_cpgs);
   if (cpgs.count <= 0) return;
-  validation_load(job->spaces[thread], &own->data, cpgs);
-  validate_tile(job->spaces[thread], cpgs, own->data.n_cpgs, &job->targets[t], own->areas[thread],
+  validation_load(&job->spaces[thread], &own->data, cpgs);
+  validate_tile(&job->spaces[thread], cpgs, own->data.n_cpgs, &job->targets[t], own->areas[thread],
                 &own->out);
 }
 
 static curves **new_curves(int threads, const target *goal, int n_samples) {
   curves **areas = scratch(threads, sizeof *areas);
-  for (int t = 0; t < threads; t++) {
-    void *memory = scratch(curves_bytes(n_samples, goal->positive, goal->n_folds), 1);
-    areas[t] = curves_init(memory, n_samples, goal->positive, goal->fold, goal->n_folds);
-  }
+  for (int t = 0; t < threads; t++)
+    areas[t] = curves_new(n_samples, goal->positive, goal->fold, goal->n_folds);
   return areas;
 }
 
@@ -88,17 +84,17 @@ typedef struct {
   view data;
   int n_targets;
   const target *targets;
-  validation_space **spaces; // by thread
-  lanes **rows;              // by thread
-  fold_means *out;           // by target
+  validation_space *spaces; // by thread
+  lanes **rows;             // by thread
+  fold_means *out;          // by target
 } means_job;
 
 static void average_one_tile(void *context, int task, int thread) {
   const means_job *job = context;
   const span cpgs = nth_span(task, TILE_WIDTH, job->data.n_cpgs);
-  validation_load(job->spaces[thread], &job->data, cpgs);
+  validation_load(&job->spaces[thread], &job->data, cpgs);
   for (int t = 0; t < job->n_targets; t++)
-    average_folds(job->spaces[thread], job->rows[thread], cpgs, job->data.n_cpgs, &job->targets[t],
+    average_folds(&job->spaces[thread], job->rows[thread], cpgs, job->data.n_cpgs, &job->targets[t],
                   &job->out[t]);
 }
 

@@ -2,6 +2,8 @@
 
 #include "gls.h"
 
+#include "scratch.h"
+
 #include <math.h>
 
 enum { LANES = MARKER_LANES, USUAL_ROUNDS = 5, MAX_ROUNDS = 100 };
@@ -16,22 +18,12 @@ static const double AVERAGING = 0.75;
 // Sampling alone must exceed its expected squares by this many standard deviations.
 static const double CHANCE_DEVIATIONS = 3;
 
-static const size_t HEADER_DOUBLES = (sizeof(gls_solver) / sizeof(double) / LANES + 1) * LANES;
-
-static size_t count_doubles(const noise_model *model) {
-  return HEADER_DOUBLES + (NOISE_SAMPLE_VECTORS + 1) * model->design.height;
-}
-
-size_t gls_solver_bytes(const noise_model *model) {
-  return count_doubles(model) * sizeof(double) + mixed_fit_bytes(model);
-}
-
-gls_solver *gls_solver_init(void *memory, const noise_model *model) {
-  gls_solver *solver = memory;
+gls_solver *gls_solver_new(const noise_model *model) {
+  gls_solver *solver = scratch(1, sizeof *solver);
   solver->model = model;
-  solver->tails = (double *)memory + HEADER_DOUBLES;
-  solver->sample = noise_sample_init(solver->tails + model->design.height, model);
-  solver->fit = mixed_fit_init((double *)memory + count_doubles(model), model);
+  solver->sample = noise_sample_new(model);
+  solver->fit = mixed_fit_new(model);
+  solver->tails = marker_vector(&model->design);
   return solver;
 }
 

@@ -15,8 +15,7 @@ typedef struct {
   bool converged; // false if the rounds ran out
 } gls_solver;
 
-size_t gls_solver_bytes(const noise_model *model);
-gls_solver *gls_solver_init(void *memory, const noise_model *model);
+gls_solver *gls_solver_new(const noise_model *model);
 
 // Fits the sample that was loaded.
 void gls_solve(gls_solver *solver);

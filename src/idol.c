@@ -7,10 +7,7 @@
 // Adds sign * x y' to the n_x by n_y matrix.
 static void add_product(double *matrix, double sign, const double *x, int n_x, const double *y,
                         int n_y) {
-  for (ptrdiff_t j = 0; j < n_y; j++) {
-    const double factor = sign * y[j];
-    SIMD_LOOP for (int i = 0; i < n_x; i++) matrix[j * n_x + i] += factor * x[i];
-  }
+  for (ptrdiff_t j = 0; j < n_y; j++) add_multiple(matrix + j * n_x, sign * y[j], x, n_x);
 }
 
 static void add_estimates(const idol_library *library, ptrdiff_t mixture, const double *proportions,

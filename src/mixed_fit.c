@@ -2,6 +2,8 @@
 
 #include "mixed_fit.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -25,36 +27,34 @@ static int count_shared(const noise_model *model) { return model->n_factors + 2;
 
 static size_t in_lanes(size_t n) { return (n / MARKER_LANES + 1) * MARKER_LANES; }
 
-// The arrays that mixed_fit_init() lays out. The last vector along the markers holds `moved`.
-enum { N_ALONG_MARKERS = 8, N_VECTORS = 7, N_MATRICES = 5 };
-
-static size_t count_doubles(const noise_model *model) {
+mixed_fit *mixed_fit_new(const noise_model *model) {
+  const regressors *design = &model->design;
   const size_t n = in_lanes(model->n_types + count_shared(model));
-  return in_lanes(sizeof(mixed_fit) / sizeof(double)) + N_ALONG_MARKERS * model->design.height +
-         N_VECTORS * n + N_MATRICES * n * n;
-}
-
-size_t mixed_fit_bytes(const noise_model *model) {
-  return count_doubles(model) * sizeof(double) + active_set_bytes(model->n_types);
-}
-
-mixed_fit *mixed_fit_init(void *memory, const noise_model *model) {
-  const size_t n = in_lanes(model->n_types + count_shared(model));
-  mixed_fit *fit = memory;
-  double *next = (double *)memory + in_lanes(sizeof(mixed_fit) / sizeof(double)), *moved = NULL;
-  double **along_markers[N_ALONG_MARKERS] = {&fit->weight,     &fit->weighted, &fit->fitted,
-                                             &fit->drift,      &fit->work,     &fit->held,
-                                             &fit->first_held, &moved};
-  for (int i = 0; i < N_ALONG_MARKERS; i++, next += model->design.height) *along_markers[i] = next;
-  double **vectors[N_VECTORS] = {&fit->proportions, &fit->squares,      &fit->cross, &fit->rhs,
-                                 &fit->prior,       &fit->coefficients, &fit->row};
-  for (int i = 0; i < N_VECTORS; i++, next += n) *vectors[i] = next;
-  double **matrices[N_MATRICES] = {&fit->precision, &fit->gram, &fit->first_gram, &fit->shared,
-                                   &fit->eliminated};
-  for (int i = 0; i < N_MATRICES; i++, next += n * n) *matrices[i] = next;
-  fit->moved = (int *)moved;
-  fit->active = active_set_init(next, model->n_types);
-  fit->model = model;
+  mixed_fit *fit = scratch(1, sizeof *fit);
+  *fit = (mixed_fit){
+      .model = model,
+      .weight = marker_vector(design),
+      .weighted = marker_vector(design),
+      .proportions = scratch_doubles(n),
+      .squares = scratch_doubles(n),
+      .fitted = marker_vector(design),
+      .precision = scratch_doubles(n * n),
+      .active = active_set_new(model->n_types),
+      .moved = scratch(design->n_markers, sizeof(int)),
+      .held = marker_vector(design),
+      .first_held = marker_vector(design),
+      .first_gram = scratch_doubles(n * n),
+      .drift = marker_vector(design),
+      .work = marker_vector(design),
+      .gram = scratch_doubles(n * n),
+      .cross = scratch_doubles(n),
+      .rhs = scratch_doubles(n),
+      .prior = scratch_doubles(n),
+      .shared = scratch_doubles(n * n),
+      .eliminated = scratch_doubles(n * n),
+      .coefficients = scratch_doubles(n),
+      .row = scratch_doubles(n),
+  };
   return fit;
 }
 
@@ -81,10 +81,6 @@ void mixed_fit_set(mixed_fit *fit, const double *proportions, ptrdiff_t stride) 
     fit->squares[k] = fit->proportions[k] * fit->proportions[k];
   }
   regressors_combine(&fit->model->design, n_types, fit->proportions, fit->fitted);
-}
-
-SIMD_INLINE void add_multiple(double *sum, double factor, const double *x, ptrdiff_t n) {
-  SIMD_LOOP for (ptrdiff_t i = 0; i < n; i++) sum[i] += factor * x[i];
 }
 
 // Samples with the same markers start from the same weights.

@@ -26,8 +26,7 @@ typedef struct {
   double *drift, *work, *gram, *cross, *rhs, *prior, *shared, *eliminated, *coefficients, *row;
 } mixed_fit;
 
-size_t mixed_fit_bytes(const noise_model *model);
-mixed_fit *mixed_fit_init(void *memory, const noise_model *model);
+mixed_fit *mixed_fit_new(const noise_model *model);
 
 // Starts from what a flat Dirichlet distribution expects.
 void mixed_fit_reset(mixed_fit *fit);

@@ -1,6 +1,7 @@
 #include "mixture.h"
 
 #include "cholesky.h"
+#include "scratch.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,35 +14,30 @@ static size_t table_size(const mixture *model) {
   return (size_t)padded_rows(count_features(model->n_dims)) * model->n_components;
 }
 
-size_t mixture_work_bytes(const mixture *model) {
-  const size_t n = model->n_dims, n_components = model->n_components;
-  return n_components * (sizeof(chunk_row) + sizeof(lanes)) +
-         chunk_bytes(count_features(model->n_dims)) +
-         (3 * table_size(model) + (n_components + 1) * n * n + 2 * n) * sizeof(double);
-}
-
-typedef struct {
+struct mixture_work {
   chunk_row *memberships; // by component: its probability at each point
   lanes *densities;       // by component, for a tile of points
   chunk features;
   double *coefficients, *moments, *new_moments; // by feature, then component
   double *precisions;                           // by component
   double *square, *sum, *row;                   // for one component
-} workspace;
+};
 
-static workspace divide_work(const mixture *model, void *work) {
+const mixture_work *mixture_work_new(const mixture *model) {
   const size_t n = model->n_dims;
-  const int n_features = count_features(model->n_dims);
-  workspace space = {.memberships = work};
-  space.densities = (lanes *)(space.memberships + model->n_components);
-  space.features = chunk_init(space.densities + model->n_components, n_features);
-  space.coefficients = (double *)((char *)space.features.values + chunk_bytes(n_features));
-  space.moments = space.coefficients + table_size(model);
-  space.new_moments = space.moments + table_size(model);
-  space.precisions = space.new_moments + table_size(model);
-  space.square = space.precisions + model->n_components * n * n;
-  space.sum = space.square + n * n;
-  space.row = space.sum + n;
+  mixture_work *space = scratch(1, sizeof *space);
+  *space = (mixture_work){
+      .memberships = scratch(model->n_components, sizeof(chunk_row)),
+      .densities = scratch(model->n_components, sizeof(lanes)),
+      .features = chunk_new(count_features(model->n_dims)),
+      .coefficients = scratch_doubles(table_size(model)),
+      .moments = scratch_doubles(table_size(model)),
+      .new_moments = scratch_doubles(table_size(model)),
+      .precisions = scratch_doubles(model->n_components * n * n),
+      .square = scratch_doubles(n * n),
+      .sum = scratch_doubles(n),
+      .row = scratch_doubles(n),
+  };
   return space;
 }
 
@@ -68,7 +64,7 @@ static double invert_covariance(const double *covariance, double noise, int n, d
 }
 
 static void set_coefficients(const mixture *model, ptrdiff_t g, double noise,
-                             const workspace *space) {
+                             const mixture_work *space) {
   const ptrdiff_t n = model->n_dims, stride = model->n_components;
   const double *mean = model->means + g * n;
   double *precision = space->precisions + g * n * n, *coefficient = space->coefficients + g;
@@ -110,7 +106,7 @@ SIMD_INLINE double decay(double x) {
 
 // Divides a tile's points among the components, and returns their weighted log density.
 SIMD_INLINE double divide_tile(int n_components, const double *weights, span tile_points,
-                               const workspace *space) {
+                               const mixture_work *space) {
   lanes *densities = space->densities, best, total = {0}, scale = {0};
   FOR_LANES (l) best[l] = -INFINITY;
   for (int g = 0; g < n_components; g++)
@@ -135,7 +131,7 @@ SIMD_INLINE double divide_tile(int n_components, const double *weights, span til
 
 // Adds a chunk's points to the moments, and returns their weighted log density.
 SIMD_INLINE double add_points(const mixture *model, const noisy_points *points, span part,
-                              const workspace *space) {
+                              const mixture_work *space) {
   const chunk *features = &space->features;
   set_features(model->n_dims, points, part, features->values);
   double value = 0;
@@ -152,7 +148,7 @@ SIMD_INLINE double add_points(const mixture *model, const noisy_points *points, 
 
 // With precision P, and the component's N points having sum d and scatter S about its mean, the
 // derivatives are N by the log weight, P d by the mean and (P S P - N P) / 2 by the covariance.
-static void set_gradient(const mixture *model, ptrdiff_t g, const workspace *space,
+static void set_gradient(const mixture *model, ptrdiff_t g, const mixture_work *space,
                          const mixture_gradient *out) {
   const ptrdiff_t n = model->n_dims, stride = model->n_components;
   const double *mean = model->means + g * n, *precision = space->precisions + g * n * n;
@@ -176,18 +172,17 @@ static void set_gradient(const mixture *model, ptrdiff_t g, const workspace *spa
   }
 }
 
-SIMD_INLINE void evaluate(const mixture *model, const noisy_points *points, void *work,
-                          const mixture_gradient *out) {
-  const workspace space = divide_work(model, work);
-  for (int g = 0; g < model->n_components; g++) set_coefficients(model, g, points->noise, &space);
-  memset(space.moments, 0, table_size(model) * sizeof(double));
+SIMD_INLINE void evaluate(const mixture *model, const noisy_points *points,
+                          const mixture_work *space, const mixture_gradient *out) {
+  for (int g = 0; g < model->n_components; g++) set_coefficients(model, g, points->noise, space);
+  memset(space->moments, 0, table_size(model) * sizeof(double));
   *out->value = 0;
   for (int c = 0; c < count_spans(points->count, CHUNK_WIDTH); c++)
-    *out->value += add_points(model, points, nth_span(c, CHUNK_WIDTH, points->count), &space);
-  for (int g = 0; g < model->n_components; g++) set_gradient(model, g, &space, out);
+    *out->value += add_points(model, points, nth_span(c, CHUNK_WIDTH, points->count), space);
+  for (int g = 0; g < model->n_components; g++) set_gradient(model, g, space, out);
 }
 
 SIMD_DISPATCH(mixture_evaluate, evaluate,
-              (const mixture *model, const noisy_points *points, void *work,
+              (const mixture *model, const noisy_points *points, const mixture_work *space,
                const mixture_gradient *out),
-              (model, points, work, out))
+              (model, points, space, out))

@@ -21,8 +21,9 @@ typedef struct {
   double *value, *log_weights, *means, *covariances;
 } mixture_gradient;
 
-size_t mixture_work_bytes(const mixture *model);
+// A workspace for one thread.
+typedef struct mixture_work mixture_work;
+const mixture_work *mixture_work_new(const mixture *model);
 
-// `work` starts on a cache line, and holds zeros before its first use.
-void mixture_evaluate(const mixture *model, const noisy_points *points, void *work,
+void mixture_evaluate(const mixture *model, const noisy_points *points, const mixture_work *space,
                       const mixture_gradient *out);

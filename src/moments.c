@@ -1,25 +1,20 @@
 #include "moments.h"
 
+#include "scratch.h"
+
 #include <math.h>
-#include <string.h>
 
-static const size_t TILE_HEADER_BYTES = (sizeof(tile) / sizeof(lanes) + 1) * sizeof(lanes);
-
-size_t tile_bytes(int n_samples) {
-  return TILE_HEADER_BYTES + ((size_t)n_samples + 1) * (sizeof(lanes) + sizeof(int[TILE_WIDTH])) +
-         tile_stretches(n_samples) * sizeof(double *);
+prefetcher tile_prefetcher_new(int n_samples) {
+  const int capacity = tile_stretches(n_samples);
+  return (prefetcher){.starts = scratch(capacity, sizeof(double *)), .capacity = capacity};
 }
 
-tile *tile_init(void *memory, int n_samples) {
-  tile *cpg_tile = memory;
-  cpg_tile->values = (lanes *)((char *)memory + TILE_HEADER_BYTES);
-  cpg_tile->present = (int(*)[TILE_WIDTH])(cpg_tile->values + n_samples + 1);
-  cpg_tile->ahead = (prefetcher){.starts = (const double **)(cpg_tile->present + n_samples + 1),
-                                 .capacity = tile_stretches(n_samples)};
-  cpg_tile->stretches_per_step = 0;
+tile *tile_new(int n_samples) {
+  tile *cpg_tile = scratch(1, sizeof *cpg_tile);
+  cpg_tile->values = scratch(n_samples + 1, sizeof *cpg_tile->values);
+  cpg_tile->present = scratch(n_samples + 1, sizeof *cpg_tile->present);
   cpg_tile->range = (value_range){INFINITY, -INFINITY};
-  memset(cpg_tile->values[n_samples], 0, sizeof(lanes));
-  memset(cpg_tile->present[n_samples], 0, sizeof(int[TILE_WIDTH]));
+  cpg_tile->ahead = tile_prefetcher_new(n_samples);
   return cpg_tile;
 }
 
@@ -87,18 +82,13 @@ void tile_look_ahead(tile *cpg_tile, const view *data, span cpgs, int n_passes) 
   cpg_tile->stretches_per_step = count_spans(CELL_STEP, n_passes);
 }
 
-size_t cell_plan_bytes(int n_samples, int n_cells) {
-  return ((size_t)n_samples + (size_t)n_cells * (CELL_STEP + 2) + 1) * sizeof(int);
-}
-
-cell_plan cell_plan_init(void *memory, const int *cell, int n_samples, int n_cells) {
-  cell_plan plan = {.n_cells = n_cells, .size = memory};
-  plan.start = plan.size + n_cells;
-  plan.samples = plan.start + n_cells + 1;
-  memset(plan.size, 0, n_cells * sizeof(int));
+cell_plan cell_plan_new(const int *cell, int n_samples, int n_cells) {
+  const cell_plan plan = {.n_cells = n_cells,
+                          .size = scratch(n_cells, sizeof(int)),
+                          .start = scratch(n_cells + 1, sizeof(int)),
+                          .samples = scratch(n_samples + (size_t)n_cells * CELL_STEP, sizeof(int))};
   for (int i = 0; i < n_samples; i++)
     if (cell[i] > 0) plan.size[cell[i] - 1]++;
-  plan.start[0] = 0;
   for (int c = 0; c < n_cells; c++) {
     plan.start[c + 1] = plan.start[c] + count_spans(plan.size[c], CELL_STEP) * CELL_STEP;
     plan.size[c] = 0;

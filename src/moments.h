@@ -34,14 +34,25 @@ typedef struct {
   lanes count, sum, squares;
 } moments;
 
+// Sets `out`, which may be `a`, to a + sign * b.
+SIMD_INLINE void add_moments(moments *out, const moments *a, double sign, const moments *b) {
+  FOR_LANES (l) {
+    out->count[l] = a->count[l] + sign * b->count[l];
+    out->sum[l] = a->sum[l] + sign * b->sum[l];
+    out->squares[l] = a->squares[l] + sign * b->squares[l];
+  }
+}
+
 // How many stretches a tile's values can lie in, and which CpGs the tile after `cpgs` has.
 static inline int tile_stretches(int n_samples) { return n_samples + TILE_WIDTH; }
 static inline span next_tile(const view *data, span cpgs) {
   return nth_span(cpgs.first / TILE_WIDTH + 1, TILE_WIDTH, data->n_cpgs);
 }
 
-size_t tile_bytes(int n_samples);
-tile *tile_init(void *memory, int n_samples);
+tile *tile_new(int n_samples);
+
+// Has room for all the stretches of a tile.
+prefetcher tile_prefetcher_new(int n_samples);
 
 // Loads at most TILE_WIDTH CpGs. Spare lanes repeat the first one.
 void tile_load(tile *cpg_tile, const view *data, span cpgs);
@@ -51,8 +62,7 @@ void tile_load(tile *cpg_tile, const view *data, span cpgs);
 void tile_look_ahead(tile *cpg_tile, const view *data, span cpgs, int n_passes);
 
 // `cell` holds each sample's cell from 1 on. Samples with a lower number, such as NA, have none.
-size_t cell_plan_bytes(int n_samples, int n_cells);
-cell_plan cell_plan_init(void *memory, const int *cell, int n_samples, int n_cells);
+cell_plan cell_plan_new(const int *cell, int n_samples, int n_cells);
 
 // Fills out[cell] for every cell, with the moments of the centred values.
 void tile_moments(tile *cpg_tile, const cell_plan *plan, moments *out);

@@ -4,15 +4,17 @@
 
 #include <math.h>
 
-noise_sample noise_sample_init(double *memory, const noise_model *model) {
-  const ptrdiff_t height = model->design.height;
-  noise_sample sample = {0};
-  double **vectors[NOISE_SAMPLE_VECTORS] = {&sample.y,        &sample.present, &sample.floor,
-                                            &sample.per_call, &sample.donors,  &sample.reads};
-  for (int i = 0; i < NOISE_SAMPLE_VECTORS; i++) *vectors[i] = memory + i * height;
-  const int n_rows = model->design.n_markers;
+noise_sample noise_sample_new(const noise_model *model) {
+  const regressors *design = &model->design;
+  const noise_sample sample = {.y = marker_vector(design),
+                               .present = marker_vector(design),
+                               .floor = marker_vector(design),
+                               .per_call = marker_vector(design),
+                               .donors = marker_vector(design),
+                               .reads = marker_vector(design)};
+  const int n_rows = design->n_markers;
   // A floor of 1 in the padding keeps every variance positive.
-  for (int j = 0; j < height; j++) sample.floor[j] = j < n_rows ? model->floor[j] : 1;
+  for (int j = 0; j < design->height; j++) sample.floor[j] = j < n_rows ? model->floor[j] : 1;
   sample.present[n_rows - 2] = sample.present[n_rows - 1] = sample.y[n_rows - 1] = 1;
   return sample;
 }

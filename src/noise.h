@@ -36,10 +36,7 @@ typedef struct {
   double *reads;       // the variance from sampling, if each call came from a read of its own
 } noise_sample;
 
-enum { NOISE_SAMPLE_VECTORS = 6 };
-
-// `memory` is zeroed, and holds NOISE_SAMPLE_VECTORS vectors.
-noise_sample noise_sample_init(double *memory, const noise_model *model);
+noise_sample noise_sample_new(const noise_model *model);
 
 // The arguments run along the markers, without the anchors. `depth` and `floor` may be NULL, and
 // the model's floor stands in for a missing one. A reading that is not finite is missing.

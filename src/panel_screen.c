@@ -1,6 +1,7 @@
 #include "panel_screen.h"
 
 #include "noise.h"
+#include "scratch.h"
 
 #include <math.h>
 
@@ -26,33 +27,19 @@ int screen_contrasts(const screen_rules *rules) {
   return counts[rules->kind];
 }
 
-static size_t sums_bytes(const screen_rules *rules) {
-  const size_t n_types = rules->n_types, n_cells = rules->cells.n_cells;
-  return (n_cells + 2 * n_types) * sizeof(moments) + 2 * (n_cells + n_types) * sizeof(lanes);
-}
-
-static size_t lists_bytes(const screen_rules *rules, const view *data, int depth) {
-  const size_t bytes =
-      shortlists_bytes(rules->n_sets * screen_contrasts(rules), depth, data->n_cpgs);
-  return (bytes / sizeof(lanes) + 1) * sizeof(lanes);
-}
-
-size_t screen_bytes(const screen_rules *rules, const view *data, int depth) {
-  return sums_bytes(rules) + lists_bytes(rules, data, depth) + tile_bytes(data->n_samples);
-}
-
-screen screen_init(void *memory, const screen_rules *rules, const view *data, int depth) {
-  screen work = {.of_cells = memory};
-  work.of_types = work.of_cells + rules->cells.n_cells;
-  work.of_set = work.of_types + rules->n_types;
-  work.cell_low = (lanes *)(work.of_set + rules->n_types);
-  work.cell_high = work.cell_low + rules->cells.n_cells;
-  work.low = work.cell_high + rules->cells.n_cells;
-  work.high = work.low + rules->n_types;
-  char *lists = (char *)memory + sums_bytes(rules);
-  work.best = shortlists_init(lists, rules->n_sets * screen_contrasts(rules), depth, data->n_cpgs);
-  work.cpg_tile = tile_init(lists + lists_bytes(rules, data, depth), data->n_samples);
-  return work;
+screen screen_new(const screen_rules *rules, const view *data, int depth) {
+  const int n_cells = rules->cells.n_cells, n_types = rules->n_types;
+  return (screen){
+      .cpg_tile = tile_new(data->n_samples),
+      .best = shortlists_new(rules->n_sets * screen_contrasts(rules), depth, data->n_cpgs),
+      .of_cells = scratch(n_cells, sizeof(moments)),
+      .of_types = scratch(n_types, sizeof(moments)),
+      .of_set = scratch(n_types, sizeof(moments)),
+      .cell_low = scratch(n_cells, sizeof(lanes)),
+      .cell_high = scratch(n_cells, sizeof(lanes)),
+      .low = scratch(n_types, sizeof(lanes)),
+      .high = scratch(n_types, sizeof(lanes)),
+  };
 }
 
 // Keeps about ten decimals. Sums differ beyond those in another order of the samples, which must
@@ -66,14 +53,6 @@ SIMD_INLINE void offer(const tile_scores *scores, shortlist *list, const double 
   for (int l = 0; l < TILE_WIDTH; l++) entering += -score[l] < bound;
   for (int l = 0; entering > 0 && l < scores->cpgs.count; l++)
     shortlist_offer(list, scores->penalty[l] - rounded(score[l]), scores->cpgs.first + l);
-}
-
-SIMD_INLINE void add_moments(moments *sum, const moments *a, double sign, const moments *b) {
-  FOR_LANES (l) {
-    sum->count[l] = a->count[l] + sign * b->count[l];
-    sum->sum[l] = a->sum[l] + sign * b->sum[l];
-    sum->squares[l] = a->squares[l] + sign * b->squares[l];
-  }
 }
 
 SIMD_INLINE void summarise_types(tile_scores *scores) {

@@ -38,9 +38,8 @@ typedef struct {
   lanes *low, *high; // of each type in the set: its extremes for SCREEN_GAP, and else its mean
 } screen;
 
-// `memory` must be zeroed. Each list keeps `depth` CpGs.
-size_t screen_bytes(const screen_rules *rules, const view *data, int depth);
-screen screen_init(void *memory, const screen_rules *rules, const view *data, int depth);
+// Each list keeps `depth` CpGs.
+screen screen_new(const screen_rules *rules, const view *data, int depth);
 
 // CpGs that are constant, or that lack too many values, are not offered.
 void screen_tile(const screen_rules *rules, screen *work, const view *data, span cpgs);

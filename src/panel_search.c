@@ -2,6 +2,8 @@
 
 #include "panel_search.h"
 
+#include "scratch.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -16,22 +18,18 @@ struct panel_search {
   bool *is_chosen;
 };
 
-size_t panel_search_bytes(const panel_candidates *candidates) {
-  const size_t n = candidates->n_candidates, n_terms = candidates->n_terms;
-  const size_t doubles = (n_terms + 1) * n_terms + (candidates->n_targets + 2) * n;
-  return sizeof(panel_search) + doubles * sizeof(double) + n * sizeof(bool);
-}
-
-panel_search *panel_search_init(void *memory, const panel_candidates *candidates) {
+panel_search *panel_search_new(const panel_candidates *candidates) {
   const ptrdiff_t n = candidates->n_candidates, n_terms = candidates->n_terms;
-  panel_search *search = memset(memory, 0, panel_search_bytes(candidates));
-  search->candidates = *candidates;
-  search->covariance = (double *)(search + 1);
-  search->with_unknowns = search->covariance + n_terms * n_terms;
-  search->with_targets = search->with_unknowns + n_terms;
-  search->variance = search->with_targets + candidates->n_targets * n;
-  search->with_cpg = search->variance + n;
-  search->is_chosen = (bool *)(search->with_cpg + n);
+  panel_search *search = scratch(1, sizeof *search);
+  *search = (panel_search){
+      .candidates = *candidates,
+      .covariance = scratch_doubles(n_terms * n_terms),
+      .with_targets = scratch_doubles(candidates->n_targets * n),
+      .variance = scratch_doubles(n),
+      .with_unknowns = scratch_doubles(n_terms),
+      .with_cpg = scratch_doubles(n),
+      .is_chosen = scratch(n, sizeof(bool)),
+  };
   memcpy(search->with_targets, candidates->terms, candidates->n_targets * n * sizeof(double));
   for (ptrdiff_t t = 0; t < n_terms; t++) {
     const double *term = candidates->terms + t * n;
@@ -39,10 +37,6 @@ panel_search *panel_search_init(void *memory, const panel_candidates *candidates
     SIMD_LOOP for (ptrdiff_t j = 0; j < n; j++) search->variance[j] += term[j] * term[j];
   }
   return search;
-}
-
-SIMD_INLINE void add_multiple(double *sum, double factor, const double *x, ptrdiff_t n) {
-  SIMD_LOOP for (ptrdiff_t j = 0; j < n; j++) sum[j] += factor * x[j];
 }
 
 // Observes the CpG with `noise`. A negative variance takes an observation back.

@@ -15,8 +15,7 @@ typedef struct {
 
 // Starts as an empty panel.
 typedef struct panel_search panel_search;
-size_t panel_search_bytes(const panel_candidates *candidates);
-panel_search *panel_search_init(void *memory, const panel_candidates *candidates);
+panel_search *panel_search_new(const panel_candidates *candidates);
 
 void panel_search_add(panel_search *search, int cpg);
 

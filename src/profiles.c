@@ -5,6 +5,7 @@
 
 #include "active_set.h"
 #include "cholesky.h"
+#include "scratch.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,31 +25,25 @@ struct profile_solver {
   active_set *exact;
 };
 
-static const size_t HEADER_LANES = sizeof(profile_solver) / sizeof(lanes) + 1;
-
-size_t profile_solver_bytes(int k) {
+profile_solver *profile_solver_new(int k) {
   const size_t n = k;
-  return (HEADER_LANES + 2 * n * n + (5 + CHUNK_TILES) * n) * sizeof(lanes) +
-         (n * n + 3 * n) * sizeof(double) + active_set_bytes(k);
-}
-
-profile_solver *profile_solver_init(void *memory, int k) {
-  const ptrdiff_t n = k;
-  profile_solver *s = memory;
-  s->products = (chunk_row *)((lanes *)memory + HEADER_LANES);
-  s->gram = (lanes *)(s->products + n);
-  s->factor = s->gram + n * n;
-  s->target = s->factor + n * n;
-  s->x = s->target + n;
-  s->is_free = s->x + n;
-  s->step = s->is_free + n;
-  s->inverse = s->step + n;
-  s->lane_gram = s->inverse[n];
-  s->lane_target = s->lane_gram + n * n;
-  s->lane_x = s->lane_target + n;
-  s->least_pivots = s->lane_x + n;
-  s->exact = active_set_init(s->least_pivots + n, k);
-  return s;
+  profile_solver *solver = scratch(1, sizeof *solver);
+  *solver = (profile_solver){
+      .products = scratch(n, sizeof(chunk_row)),
+      .gram = scratch(n * n, sizeof(lanes)),
+      .factor = scratch(n * n, sizeof(lanes)),
+      .target = scratch(n, sizeof(lanes)),
+      .x = scratch(n, sizeof(lanes)),
+      .is_free = scratch(n, sizeof(lanes)),
+      .step = scratch(n, sizeof(lanes)),
+      .inverse = scratch(n, sizeof(lanes)),
+      .lane_gram = scratch_doubles(n * n),
+      .lane_target = scratch_doubles(n),
+      .lane_x = scratch_doubles(n),
+      .least_pivots = scratch_doubles(n),
+      .exact = active_set_new(k),
+  };
+  return solver;
 }
 
 void profile_problem_update(profile_problem *problem, int n_samples) {

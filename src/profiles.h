@@ -14,10 +14,9 @@ typedef struct {
 // Brings `gram` up to date with `proportions`.
 void profile_problem_update(profile_problem *problem, int n_samples);
 
-// A workspace for one thread. `memory` starts on a cache line.
+// A workspace for one thread.
 typedef struct profile_solver profile_solver;
-size_t profile_solver_bytes(int k);
-profile_solver *profile_solver_init(void *memory, int k);
+profile_solver *profile_solver_new(int k);
 
 // `profiles` has a row per component. It comes in with the known profiles and a guess in [0, 1] at
 // the others. Each CpG's result depends on nothing but its own values and guess.

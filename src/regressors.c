@@ -2,6 +2,8 @@
 
 #include "regressors.h"
 
+#include "scratch.h"
+
 #include <string.h>
 
 // Each loop keeps this many independent sums in registers, which hides the latency of an addition.
@@ -31,7 +33,7 @@ SIMD_INLINE void add_products(lane_sums *sums, const double *a, const double *b)
   for (int p = 0; p < PIECES; p++) sums->pieces[p] += ((const piece *)a)[p] * ((const piece *)b)[p];
 }
 
-SIMD_INLINE void add_multiple(lane_sums *sums, const double *a, double factor) {
+SIMD_INLINE void add_scaled(lane_sums *sums, const double *a, double factor) {
   UNROLLED
   for (int p = 0; p < PIECES; p++) sums->pieces[p] += ((const piece *)a)[p] * factor;
 }
@@ -43,17 +45,11 @@ SIMD_INLINE double add_lanes(const lane_sums *sums) {
 
 static ptrdiff_t round_up(ptrdiff_t n, int step) { return (n + step - 1) / step * step; }
 
-static ptrdiff_t height_for(int n_markers) { return round_up(n_markers, CHAINS * LANES); }
-static ptrdiff_t width_for(int n_types) { return round_up(n_types + 1, LANES); }
-
-size_t regressors_bytes(int n_markers, int n_types) {
-  return 2 * sizeof(double) * height_for(n_markers) * width_for(n_types) + sizeof(int) * n_markers;
-}
-
-regressors regressors_init(void *memory, const double *reference, int n_markers, int n_types) {
-  const ptrdiff_t height = height_for(n_markers), width = width_for(n_types);
-  double *by_column = memory, *by_marker = by_column + height * width;
-  int *all_markers = (int *)(by_marker + height * width);
+regressors regressors_new(const double *reference, int n_markers, int n_types) {
+  const ptrdiff_t height = round_up(n_markers, CHAINS * LANES),
+                  width = round_up(n_types + 1, LANES);
+  double *by_column = scratch_doubles(height * width), *by_marker = scratch_doubles(height * width);
+  int *all_markers = scratch(n_markers, sizeof(int));
   for (int i = 0; i < n_markers; i++) all_markers[i] = i;
   for (ptrdiff_t j = 0; j <= n_types; j++)
     for (ptrdiff_t i = 0; i < n_markers; i++)
@@ -61,6 +57,8 @@ regressors regressors_init(void *memory, const double *reference, int n_markers,
           j < n_types ? reference[j * n_markers + i] : 1;
   return (regressors){n_markers, n_types, height, width, by_column, by_marker, all_markers};
 }
+
+double *marker_vector(const regressors *design) { return scratch_doubles(design->height); }
 
 SIMD_INLINE void project(const regressors *design, int n, const double *y, double *out) {
   const ptrdiff_t height = design->height;
@@ -85,7 +83,7 @@ SIMD_INLINE void combine(const regressors *design, int n, const double *x, doubl
     for (int j = 0; j < n; j++) {
       const double *part = design->by_column + j * height + i;
       UNROLLED
-      for (ptrdiff_t c = 0; c < CHAINS; c++) add_multiple(&sums[c], part + c * LANES, x[j]);
+      for (ptrdiff_t c = 0; c < CHAINS; c++) add_scaled(&sums[c], part + c * LANES, x[j]);
     }
     memcpy(out + i, sums, sizeof sums);
   }
@@ -105,7 +103,7 @@ SIMD_INLINE void add_tile(const regressors *design, int n, const weighted_marker
     for (int p = 0; p < PIECES; p++)
       weighted.pieces[p] = ((const piece *)(a + column))[p] * rows->weight[i];
     UNROLLED
-    for (int c = 0; c < CHAINS; c++) add_multiple(&sums[c], weighted.lanes, a[row + c]);
+    for (int c = 0; c < CHAINS; c++) add_scaled(&sums[c], weighted.lanes, a[row + c]);
   }
   for (ptrdiff_t r = row; r < row + CHAINS && r < n; r++) {
     double *out = gram + r * n + column;

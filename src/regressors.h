@@ -15,10 +15,10 @@ typedef struct {
   const int *all_markers; // 0, 1, 2 and so on
 } regressors;
 
-// Here and in the solvers built on this, `memory` must be zeroed, and is best aligned to a cache
-// line.
-size_t regressors_bytes(int n_markers, int n_types);
-regressors regressors_init(void *memory, const double *reference, int n_markers, int n_types);
+regressors regressors_new(const double *reference, int n_markers, int n_types);
+
+// A new vector of zeros along the markers.
+double *marker_vector(const regressors *design);
 
 // out = A'y, for the first n columns A.
 void regressors_project(const regressors *design, int n, const double *y, double *out);

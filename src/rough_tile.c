@@ -1,23 +1,17 @@
 #include "rough_tile.h"
 
-#include "layout.h"
+#include "scratch.h"
 
 #include <math.h>
 
-size_t rough_tile_bytes(int n_samples) {
-  return whole_lines(sizeof(rough_tile)) + 2 * sizeof(rough_lanes) * (n_samples + 1) +
-         tile_stretches(n_samples) * sizeof(double *);
-}
-
-rough_tile *rough_tile_init(void *memory, int n_samples, int n_steps) {
-  rough_tile *rough = take_lines(&memory, sizeof(rough_tile));
-  rough->values = take_lines(&memory, (n_samples + 1) * sizeof(rough_lanes));
-  rough->present = take_lines(&memory, (n_samples + 1) * sizeof(rough_lanes));
-  rough->ahead = (prefetcher){.starts = memory, .capacity = tile_stretches(n_samples)};
+rough_tile *rough_tile_new(int n_samples, int n_steps) {
+  rough_tile *rough = scratch(1, sizeof *rough);
+  rough->values = scratch(n_samples + 1, sizeof(rough_lanes));
+  rough->present = scratch(n_samples + 1, sizeof(rough_lanes));
+  rough->ahead = tile_prefetcher_new(n_samples);
   // Half of the next tile is fetched while this one loads, and half in the caller's steps.
   rough->stretches_per_step = count_spans(tile_stretches(n_samples) / 2, n_steps);
   for (int l = 0; l < TILE_WIDTH; l++) {
-    rough->values[n_samples][l] = rough->present[n_samples][l] = 0;
     rough->low[l] = INFINITY;
     rough->high[l] = -INFINITY;
   }

@@ -27,8 +27,7 @@ typedef struct {
 } rough_tile;
 
 // The caller fetches part of the next tile in each of `n_steps` calls of rough_tile_step().
-size_t rough_tile_bytes(int n_samples);
-rough_tile *rough_tile_init(void *memory, int n_samples, int n_steps);
+rough_tile *rough_tile_new(int n_samples, int n_steps);
 
 // `cpgs` is one of the view's tiles. Spare lanes repeat its first CpG.
 void rough_tile_load(rough_tile *rough, const view *data, span cpgs);

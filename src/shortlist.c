@@ -1,5 +1,7 @@
 #include "shortlist.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -11,14 +13,10 @@ static int capacity_for(int keep, int n_cpgs) {
   return keep < n_cpgs - room ? keep + room : n_cpgs + 1;
 }
 
-size_t shortlists_bytes(int n_lists, int keep, int n_cpgs) {
-  return n_lists * (sizeof(shortlist) + capacity_for(keep, n_cpgs) * sizeof(scored_cpg));
-}
-
-shortlist *shortlists_init(void *memory, int n_lists, int keep, int n_cpgs) {
+shortlist *shortlists_new(int n_lists, int keep, int n_cpgs) {
   const int capacity = capacity_for(keep, n_cpgs);
-  shortlist *lists = memory;
-  scored_cpg *entries = (scored_cpg *)(lists + n_lists);
+  shortlist *lists = scratch(n_lists, sizeof *lists);
+  scored_cpg *entries = scratch((size_t)n_lists * capacity, sizeof *entries);
   for (int i = 0; i < n_lists; i++, entries += capacity)
     lists[i] = (shortlist){entries, 0, keep, capacity, INFINITY};
   return lists;
@@ -70,8 +68,6 @@ void shortlist_merge(shortlist *list, const shortlist *other) {
   shortlist_trim(list);
 }
 
-size_t common_cpgs_bytes(size_t n_entries) { return 2 * n_entries * sizeof(int); }
-
 // A radix sort of numbers that are not negative. The result is in the array that it returns.
 static int *sort_cpgs(int *cpgs, int *spare, size_t n) {
   enum { BITS = 10, DIGITS = 1 << BITS };
@@ -89,12 +85,13 @@ static int *sort_cpgs(int *cpgs, int *spare, size_t n) {
   return cpgs;
 }
 
-cpg_list common_cpgs(void *memory, const cpg_list *lists, int n_lists, int often) {
-  int *all = memory;
+cpg_list common_cpgs_new(const cpg_list *lists, int n_lists, int often) {
   size_t n = 0;
-  for (int i = 0; i < n_lists; n += lists[i++].count)
-    for (int j = 0; j < lists[i].count; j++) all[n + j] = lists[i].cpgs[j];
-  all = sort_cpgs(all, all + n, n);
+  for (int i = 0; i < n_lists; i++) n += lists[i].count;
+  int *all = scratch(n, sizeof *all), *next = all;
+  for (int i = 0; i < n_lists; i++)
+    for (int j = 0; j < lists[i].count; j++) *next++ = lists[i].cpgs[j];
+  all = sort_cpgs(all, scratch(n, sizeof *all), n);
   int count = 0;
   for (size_t i = 0, run = 0, previous = 0; i < n; i++) {
     const int cpg = all[i];

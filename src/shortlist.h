@@ -16,8 +16,7 @@ typedef struct {
 } shortlist;
 
 // `n_lists` empty lists without a bound, each for the best `keep` of at most `n_cpgs`.
-size_t shortlists_bytes(int n_lists, int keep, int n_cpgs);
-shortlist *shortlists_init(void *memory, int n_lists, int keep, int n_cpgs);
+shortlist *shortlists_new(int n_lists, int keep, int n_cpgs);
 
 // Cuts the list down to its `keep` best entries, in no order, and tightens the bound.
 void shortlist_trim(shortlist *list);
@@ -39,12 +38,10 @@ static inline void shortlist_offer_likely(shortlist *list, double score, int cpg
 // Offers all of `other` to `list`, and trims it.
 void shortlist_merge(shortlist *list, const shortlist *other);
 
-// Finds the CpGs that are in at least `often` of several lists, which hold `n_entries` in all.
 typedef struct {
   const int *cpgs;
   int count;
 } cpg_list;
-size_t common_cpgs_bytes(size_t n_entries);
 
-// Returns those CpGs in ascending order, inside `memory`.
-cpg_list common_cpgs(void *memory, const cpg_list *lists, int n_lists, int often);
+// A new list of the CpGs that are in at least `often` of the lists, in ascending order.
+cpg_list common_cpgs_new(const cpg_list *lists, int n_lists, int often);

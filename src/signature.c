@@ -1,5 +1,7 @@
 #include "signature.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <stdint.h>
 
@@ -21,31 +23,23 @@ int most_folds(const target *targets, int n_targets) {
   return most;
 }
 
-size_t target_bytes(int n_samples, int n_folds) {
-  return n_samples * sizeof(int) + cell_plan_bytes(n_samples, target_cells(n_folds));
-}
-
-void target_init(void *memory, target *goal, int n_samples) {
-  int *cell = memory;
-  goal->class_size[0] = goal->class_size[1] = 0;
+target target_new(int n_samples, const int *positive, const int *fold, int n_folds,
+                  score_rule rule) {
+  target goal = {.n_folds = n_folds, .fold = fold, .positive = positive, .rule = rule};
+  int *cell = scratch(n_samples, sizeof *cell);
   for (int i = 0; i < n_samples; i++) {
-    cell[i] = 2 * goal->fold[i] + goal->positive[i] + 1;
-    goal->class_size[goal->positive[i]]++;
+    cell[i] = 2 * fold[i] + positive[i] + 1;
+    goal.class_size[positive[i]]++;
   }
-  goal->plan = cell_plan_init(cell + n_samples, cell, n_samples, target_cells(goal->n_folds));
-  for (int c = 0; c < 2; c++) goal->needed[c] = values_needed(goal->class_size[c]);
+  goal.plan = cell_plan_new(cell, n_samples, target_cells(n_folds));
+  for (int c = 0; c < 2; c++) goal.needed[c] = values_needed(goal.class_size[c]);
+  return goal;
 }
 
 SIMD_INLINE void sum_folds(tile *cpg_tile, const target *goal, moments *cells) {
   tile_moments(cpg_tile, &goal->plan, cells);
-  for (int c = 2; c < goal->plan.n_cells; c++) {
-    moments *total = &cells[c % 2];
-    FOR_LANES (l) {
-      total->count[l] += cells[c].count[l];
-      total->sum[l] += cells[c].sum[l];
-      total->squares[l] += cells[c].squares[l];
-    }
-  }
+  for (int c = 2; c < goal->plan.n_cells; c++)
+    add_moments(&cells[c % 2], &cells[c % 2], 1, &cells[c]);
 }
 
 SIMD_DISPATCH(target_moments, sum_folds, (tile * cpg_tile, const target *goal, moments *cells),

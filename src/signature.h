@@ -22,9 +22,8 @@ static inline int target_cells(int n_folds) { return 2 * (n_folds + 1); }
 
 int most_folds(const target *targets, int n_targets);
 
-// Completes a target of which the fields up to `rule` are set.
-size_t target_bytes(int n_samples, int n_folds);
-void target_init(void *memory, target *goal, int n_samples);
+target target_new(int n_samples, const int *positive, const int *fold, int n_folds,
+                  score_rule rule);
 
 typedef struct {
   lanes delta, sigma;

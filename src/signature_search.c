@@ -1,6 +1,6 @@
 #include "signature_search.h"
 
-#include "layout.h"
+#include "scratch.h"
 
 // With very many samples or targets, fewer CpGs wait than fill a tile.
 enum { WAITING_VALUES = 1 << 21, LEAST_WAITING = 4 };
@@ -10,28 +10,10 @@ static int most_waiting(const search_plan *plan) {
   return fitting > TILE_WIDTH ? TILE_WIDTH : fitting > LEAST_WAITING ? fitting : LEAST_WAITING;
 }
 
-static size_t waiting_bytes(const search_plan *plan) {
-  return sizeof(double) * most_waiting(plan) * plan->data.n_samples;
-}
-
-size_t searcher_bytes(const search_plan *plan) {
-  const int n_samples = plan->data.n_samples;
-  size_t bytes = whole_lines(sizeof(searcher)) +
-                 target_cells(most_folds(plan->targets, plan->n_targets)) * sizeof(moments) +
-                 whole_lines(rough_tile_bytes(n_samples)) + whole_lines(tile_bytes(n_samples)) +
-                 whole_lines(shortlists_bytes(plan->n_folds, plan->keep, plan->data.n_cpgs)) +
-                 whole_lines(plan->n_folds * sizeof(fold_search)) +
-                 whole_lines(plan->n_targets * sizeof(target_search));
-  for (int t = 0; t < plan->n_targets; t++)
-    bytes += whole_lines(sieve_bytes(&plan->targets[t])) + whole_lines(waiting_bytes(plan));
-  return bytes;
-}
-
-static fold_search *take_folds(void **memory, const search_plan *plan) {
-  const int n_folds = plan->n_folds, n_cpgs = plan->data.n_cpgs;
-  void *list_memory = take_lines(memory, shortlists_bytes(n_folds, plan->keep, n_cpgs));
-  shortlist *lists = shortlists_init(list_memory, n_folds, plan->keep, n_cpgs);
-  fold_search *folds = take_lines(memory, n_folds * sizeof(fold_search));
+static fold_search *fold_searches_new(const search_plan *plan) {
+  const int n_folds = plan->n_folds;
+  shortlist *lists = shortlists_new(n_folds, plan->keep, plan->data.n_cpgs);
+  fold_search *folds = scratch(n_folds, sizeof *folds);
   for (int f = 0; f < n_folds; f++) {
     lists[f].bound = plan->bounds[f];
     folds[f] = (fold_search){&lists[f], 0};
@@ -39,24 +21,24 @@ static fold_search *take_folds(void **memory, const search_plan *plan) {
   return folds;
 }
 
-searcher *searcher_init(void *memory, const search_plan *plan) {
+searcher *searcher_new(const search_plan *plan) {
   const int n_samples = plan->data.n_samples;
-  const int n_cells = target_cells(most_folds(plan->targets, plan->n_targets));
-  searcher *own = take_lines(&memory, sizeof(searcher));
-  own->n_sparse = 0;
-  own->most_waiting = most_waiting(plan);
-  own->cells = take_lines(&memory, n_cells * sizeof(moments));
-  own->rough =
-      rough_tile_init(take_lines(&memory, rough_tile_bytes(n_samples)), n_samples, plan->n_folds);
-  own->cpg_tile = tile_init(take_lines(&memory, tile_bytes(n_samples)), n_samples);
-  fold_search *folds = own->folds = take_folds(&memory, plan);
-  own->targets = take_lines(&memory, plan->n_targets * sizeof(target_search));
+  searcher *own = scratch(1, sizeof *own);
+  *own = (searcher){
+      .folds = fold_searches_new(plan),
+      .targets = scratch(plan->n_targets, sizeof(target_search)),
+      .most_waiting = most_waiting(plan),
+      .rough = rough_tile_new(n_samples, plan->n_folds),
+      .cpg_tile = tile_new(n_samples),
+      .cells = scratch(target_cells(most_folds(plan->targets, plan->n_targets)), sizeof(moments)),
+  };
+  fold_search *folds = own->folds;
   for (int t = 0; t < plan->n_targets; t++) {
-    const target *goal = &plan->targets[t];
-    sieve *mesh = sieve_init(take_lines(&memory, sieve_bytes(goal)), goal);
-    own->targets[t] = (target_search){
-        .mesh = mesh, .folds = folds, .values = take_lines(&memory, waiting_bytes(plan))};
-    folds += goal->n_folds;
+    own->targets[t] =
+        (target_search){.mesh = sieve_new(&plan->targets[t]),
+                        .folds = folds,
+                        .values = scratch_doubles((size_t)own->most_waiting * n_samples)};
+    folds += plan->targets[t].n_folds;
   }
   return own;
 }

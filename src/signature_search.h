@@ -31,8 +31,7 @@ typedef struct {
   moments *cells;
 } searcher;
 
-size_t searcher_bytes(const search_plan *plan);
-searcher *searcher_init(void *memory, const search_plan *plan);
+searcher *searcher_new(const search_plan *plan);
 
 // `cpgs` is one of the view's tiles.
 void search_tile(searcher *own, const search_plan *plan, span cpgs);

@@ -5,6 +5,8 @@
 // is 32 g M, with a floor for squares that underflow. Overflow gives NaN, which passes every test.
 #include "signature_sieve.h"
 
+#include "scratch.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -55,11 +57,6 @@ SIMD_INLINE class_weights weigh(const sieve *mesh, int class, float k) {
 
 static int count_samples(const target *goal) { return goal->class_size[0] + goal->class_size[1]; }
 
-size_t sieve_bytes(const target *goal) {
-  const size_t n_rows = 2 * ((size_t)count_samples(goal) + goal->plan.n_cells);
-  return sizeof(sieve) + goal->n_folds * sizeof(sieve_fold) + n_rows * sizeof(ptrdiff_t);
-}
-
 // Lists the samples of every second cell from `first` to before `end`, at `*next` and on.
 static row_list list_rows(const target *goal, int first, int end, ptrdiff_t **next) {
   const cell_plan *plan = &goal->plan;
@@ -80,13 +77,14 @@ static float relative_error(const target *goal, int smaller_size) {
   return (float)(additions + 8) * FLT_EPSILON / 2;
 }
 
-sieve *sieve_init(void *memory, const target *goal) {
+sieve *sieve_new(const target *goal) {
   const int *size = goal->class_size, smaller = size[1] < size[0];
   const int direction = goal->rule.allow_hyper - goal->rule.allow_hypo;
-  sieve *mesh = memory;
+  sieve *mesh = scratch(1, sizeof *mesh + goal->n_folds * sizeof(sieve_fold));
   *mesh = (sieve){goal->n_folds, goal->rule.power, (float)(smaller ? direction : -direction),
                   .error = relative_error(goal, size[smaller])};
-  ptrdiff_t *rows = (ptrdiff_t *)(mesh->folds + goal->n_folds);
+  // A sample is in two lists at most, and a list has two rows of padding at most.
+  ptrdiff_t *rows = scratch(count_samples(goal) + goal->plan.n_cells, 2 * sizeof *rows);
   mesh->smaller = list_rows(goal, smaller, goal->plan.n_cells, &rows);
   for (int class = SMALLER; class <= LARGER; class ++) {
     const int positive = class == SMALLER ? smaller : !smaller;

@@ -15,8 +15,7 @@ typedef struct {
 
 typedef struct sieve sieve;
 
-size_t sieve_bytes(const target *goal);
-sieve *sieve_init(void *memory, const target *goal);
+sieve *sieve_new(const target *goal);
 
 // Sets of the tile's CpGs, with a bit for each lane.
 typedef struct {

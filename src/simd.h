@@ -9,6 +9,8 @@
 #pragma GCC optimize("fp-contract=off", "tree-vectorize", "peel-loops", "no-trapping-math")
 #endif
 
+#include <stddef.h>
+
 typedef enum { SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } simd_path;
 
 simd_path simd_current(void);
@@ -27,6 +29,10 @@ void simd_select(simd_path wanted);
 #else
 #define SIMD_LOOP _Pragma("GCC ivdep")
 #endif
+
+SIMD_INLINE void add_multiple(double *sum, double factor, const double *x, ptrdiff_t n) {
+  SIMD_LOOP for (ptrdiff_t i = 0; i < n; i++) sum[i] += factor * x[i];
+}
 
 // Defines `void name parameters`, which runs `kernel arguments` on the current path. For a
 // static function, declare it so beforehand. MinGW misaligns AVX spills, so Windows is portable.

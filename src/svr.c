@@ -9,10 +9,12 @@
 
 #include "svr.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <string.h>
 
-enum { MAX_ITERATIONS = 100, N_SIDES = 2, VECTORS_PER_SIDE = 9, LANES = MARKER_LANES };
+enum { MAX_ITERATIONS = 100, N_SIDES = 2, LANES = MARKER_LANES };
 // Iterations stop when the products average less than this, for a y of unit variance.
 static const double TOLERANCE = 1e-11;
 // A step goes at most this fraction of the way to the nearest bound.
@@ -37,29 +39,24 @@ struct svr {
   double *gram, *factor, *step; // the last row of the factor, and the last step, are for e
 };
 
-size_t svr_bytes(const regressors *design) {
-  const size_t height = design->height, size = design->width + 1;
-  const size_t doubles = (N_SIDES * VECTORS_PER_SIDE + 2) * height + (2 * size + 1) * size;
-  return doubles * sizeof(double) + sizeof(svr);
+static tube_side tube_side_new(const regressors *design) {
+  return (tube_side){marker_vector(design), marker_vector(design), marker_vector(design),
+                     marker_vector(design), marker_vector(design), marker_vector(design),
+                     marker_vector(design), marker_vector(design), marker_vector(design)};
 }
 
-// The vectors come first, to keep the alignment of the memory.
-svr *svr_init(void *memory, const regressors *design) {
-  const ptrdiff_t height = design->height, size = design->width + 1;
-  svr *solver = (svr *)((char *)memory + svr_bytes(design)) - 1;
-  solver->design = design;
-  double *next = memory;
-  for (tube_side *side = solver->sides; side < solver->sides + N_SIDES; side++) {
-    double **vectors[VECTORS_PER_SIDE] = {
-        &side->slack,     &side->excess, &side->dual,      &side->slack_step,  &side->excess_step,
-        &side->dual_step, &side->weight, &side->over_dual, &side->over_co_dual};
-    for (int i = 0; i < VECTORS_PER_SIDE; i++, next += height) *vectors[i] = next;
-  }
-  solver->sum = next;
-  solver->difference = solver->sum + height;
-  solver->gram = solver->difference + height;
-  solver->factor = solver->gram + size * size;
-  solver->step = solver->factor + size * size;
+svr *svr_new(const regressors *design) {
+  const size_t size = design->width + 1;
+  svr *solver = scratch(1, sizeof *solver);
+  *solver = (svr){
+      .design = design,
+      .sides = {tube_side_new(design), tube_side_new(design)},
+      .sum = marker_vector(design),
+      .difference = marker_vector(design),
+      .gram = scratch_doubles(size * size),
+      .factor = scratch_doubles(size * size),
+      .step = scratch_doubles(size),
+  };
   return solver;
 }
 

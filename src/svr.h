@@ -19,8 +19,7 @@ typedef struct {
 
 // A workspace for one thread.
 typedef struct svr svr;
-size_t svr_bytes(const regressors *design);
-svr *svr_init(void *memory, const regressors *design);
+svr *svr_new(const regressors *design);
 
 // Moves x from any finite guess to the minimum. False if the iterations ran out.
 bool svr_solve(svr *solver, const svr_problem *problem, double *x);

@@ -2,6 +2,8 @@
 
 #include "unmix.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -34,19 +36,15 @@ static void find_variances(const double *gram, ptrdiff_t stride, int n_types, do
   variances[n] = of_total;
 }
 
-size_t unmix_model_bytes(const regressors *design) {
-  return (2 * design->width + 1) * design->width * sizeof(double);
-}
-
-unmix_model unmix_model_init(void *memory, regressors design, unmix_solver solver,
-                             const double *limits) {
+unmix_model unmix_model_new(regressors design, unmix_solver solver, const double *limits) {
   const int n = design.n_types + (solver == SOLVER_HUBER || solver == SOLVER_SVR);
   unmix_model model = {.design = design, .solver = solver, .n_columns = n, .limits = limits};
-  model.gram = memory;
-  model.variances = model.gram + design.width * design.width;
+  model.gram = scratch_doubles(design.width * design.width);
+  model.variances = scratch_doubles(design.width);
   const double *ones = design.by_column + design.n_types * design.height;
   regressors_gram(&design, n, ones, model.gram);
-  find_variances(model.gram, n, design.n_types, model.variances, model.variances + design.width);
+  find_variances(model.gram, n, design.n_types, model.variances,
+                 scratch_doubles(design.width * design.width));
   return model;
 }
 
@@ -57,38 +55,27 @@ double unmix_operations(const unmix_model *model) {
   return (4 + gram_matrices * n) * pass;
 }
 
-enum { VECTORS_ALONG_MARKERS = 5, VECTORS_ALONG_COLUMNS = 4 };
-
-static size_t svr_part(const unmix_model *model) {
-  return model->solver == SOLVER_SVR ? svr_bytes(&model->design) : 0;
-}
-
-size_t unmixer_bytes(const unmix_model *model) {
-  const size_t height = model->design.height, width = model->design.width;
-  const size_t doubles =
-      VECTORS_ALONG_MARKERS * height + (VECTORS_ALONG_COLUMNS + 2 * width) * width;
-  return doubles * sizeof(double) + height * sizeof(int) + svr_part(model) +
-         active_set_bytes((int)width) + sizeof(unmixer);
-}
-
-// The vectors come first, to keep the alignment of the memory.
-unmixer *unmixer_init(void *memory, const unmix_model *model) {
-  const ptrdiff_t height = model->design.height, width = model->design.width;
-  unmixer *sample = (unmixer *)((char *)memory + unmixer_bytes(model)) - 1;
-  sample->model = model;
-  double *next = memory;
-  double **along_markers[VECTORS_ALONG_MARKERS] = {
-      &sample->present, &sample->residual, &sample->weight, &sample->work, &sample->more_work};
-  for (int i = 0; i < VECTORS_ALONG_MARKERS; i++, next += height) *along_markers[i] = next;
-  double **along_columns[VECTORS_ALONG_COLUMNS] = {&sample->own_variances, &sample->proportions,
-                                                   &sample->rhs, &sample->step};
-  for (int i = 0; i < VECTORS_ALONG_COLUMNS; i++, next += width) *along_columns[i] = next;
-  sample->own_gram = next;
-  sample->matrix = sample->own_gram + width * width;
-  sample->listed = (int *)(sample->matrix + width * width);
-  char *solvers = (char *)(sample->listed + height);
-  if (model->solver == SOLVER_SVR) sample->svr = svr_init(solvers, &model->design);
-  sample->active = active_set_init(solvers + svr_part(model), (int)width);
+unmixer *unmixer_new(const unmix_model *model) {
+  const regressors *design = &model->design;
+  const ptrdiff_t width = design->width;
+  unmixer *sample = scratch(1, sizeof *sample);
+  *sample = (unmixer){
+      .model = model,
+      .active = active_set_new(design->n_types),
+      .svr = model->solver == SOLVER_SVR ? svr_new(design) : NULL,
+      .present = marker_vector(design),
+      .residual = marker_vector(design),
+      .weight = marker_vector(design),
+      .work = marker_vector(design),
+      .more_work = marker_vector(design),
+      .listed = scratch(design->n_markers, sizeof(int)),
+      .own_gram = scratch_doubles(width * width),
+      .own_variances = scratch_doubles(width),
+      .matrix = scratch_doubles(width * width),
+      .proportions = scratch_doubles(width),
+      .rhs = scratch_doubles(width),
+      .step = scratch_doubles(width),
+  };
   return sample;
 }
 

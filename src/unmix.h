@@ -30,9 +30,7 @@ typedef struct {
   double *variances;
 } unmix_model;
 
-size_t unmix_model_bytes(const regressors *design);
-unmix_model unmix_model_init(void *memory, regressors design, unmix_solver solver,
-                             const double *limits);
+unmix_model unmix_model_new(regressors design, unmix_solver solver, const double *limits);
 
 // Roughly how many arithmetic operations a sample takes.
 double unmix_operations(const unmix_model *model);
@@ -57,8 +55,7 @@ typedef struct {
   bool converged;      // false if the solver reached its limit on iterations
 } unmixer;
 
-size_t unmixer_bytes(const unmix_model *model);
-unmixer *unmixer_init(void *memory, const unmix_model *model);
+unmixer *unmixer_new(const unmix_model *model);
 
 // Takes in the values that the caller has put in `y`.
 void unmix_prepare(unmixer *sample);

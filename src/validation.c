@@ -1,21 +1,14 @@
 #include "validation.h"
 
-#include "layout.h"
+#include "scratch.h"
 
 #include <string.h>
 
-size_t validation_bytes(int n_samples, int most_folds) {
-  return whole_lines(sizeof(validation_space)) + ((size_t)n_samples + most_folds) * sizeof(lanes) +
-         target_cells(most_folds) * sizeof(moments) + tile_bytes(n_samples);
-}
-
-validation_space *validation_init(void *memory, int n_samples, int most_folds) {
-  validation_space *space = take_lines(&memory, sizeof(validation_space));
-  space->raw = take_lines(&memory, n_samples * sizeof(lanes));
-  space->cells = take_lines(&memory, target_cells(most_folds) * sizeof(moments));
-  space->deltas = take_lines(&memory, most_folds * sizeof(lanes));
-  space->cpg_tile = tile_init(memory, n_samples);
-  return space;
+validation_space validation_space_new(int n_samples, int most_folds) {
+  return (validation_space){.raw = scratch(n_samples, sizeof(lanes)),
+                            .cpg_tile = tile_new(n_samples),
+                            .cells = scratch(target_cells(most_folds), sizeof(moments)),
+                            .deltas = scratch(most_folds, sizeof(lanes))};
 }
 
 void validation_load(const validation_space *space, const view *data, span cpgs) {

@@ -12,8 +12,7 @@ typedef struct {
   lanes *deltas; // by fold, from the samples outside it
 } validation_space;
 
-size_t validation_bytes(int n_samples, int most_folds);
-validation_space *validation_init(void *memory, int n_samples, int most_folds);
+validation_space validation_space_new(int n_samples, int most_folds);
 
 // Loads at most TILE_WIDTH CpGs, for any number of targets.
 void validation_load(const validation_space *space, const view *data, span cpgs);
