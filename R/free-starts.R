@@ -28,14 +28,6 @@ make_starts <- function(betas, k, init, known, threads) {
   })
 }
 
-fill_with_means <- function(values, means = rowMeans(values, na.rm = TRUE)) {
-  if (anyNA(values)) {
-    cells <- which(is.na(values), arr.ind = TRUE)
-    values[cells] <- replace(means, is.na(means), 0.5)[cells[, 1]]
-  }
-  values
-}
-
 sample_distances <- function(betas, start, threads) {
   if (start == "manhattan") {
     return(stats::dist(t(betas), "manhattan"))

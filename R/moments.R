@@ -29,3 +29,22 @@ merge_ranges <- function(ranges) {
   bounds <- matrix(unlist(ranges), 2)
   c(min(bounds[1, ]), max(bounds[2, ]))
 }
+
+#' Replace missing values with the mean of their CpG, among all samples or in their sample's class
+#'
+#' @param values A double matrix of CpGs by samples.
+#' @param means A double vector along the CpGs, or a matrix of CpGs by classes. `NULL` takes the
+#'   means of `values`, and 0.5 for a CpG that has no value.
+#' @param classes A factor or integer vector along the samples: each one's column of `means`.
+#' @noRd
+fill_with_means <- function(values, means = NULL, classes = rep(1L, ncol(values))) {
+  if (!anyNA(values)) {
+    return(values)
+  }
+  if (is.null(means)) {
+    means <- rowMeans(values, na.rm = TRUE)
+    means[is.na(means)] <- 0.5
+  }
+  gaps <- which(is.na(values), arr.ind = TRUE)
+  replace(values, gaps, as.matrix(means)[cbind(gaps[, 1], as.integer(classes)[gaps[, 2]])])
+}

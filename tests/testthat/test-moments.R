@@ -26,3 +26,13 @@ test_that("moments do not depend on threads, vector path or orientation", {
   turned <- class_moments(as_view(t(betas)), classes)
   expect_identical(turned, class_moments(as_view(betas), classes))
 })
+
+test_that("gaps take the mean of their CpG, or the given mean of their sample's class", {
+  values <- rbind(c(0.1, NA, 0.3), c(NA, 0.8, NA), NA)
+  expect_equal(fill_with_means(values), rbind(c(0.1, 0.2, 0.3), 0.8, 0.5))
+  expect_equal(fill_with_means(values, c(1, 0, NA)), rbind(c(0.1, 1, 0.3), c(0, 0.8, 0), NA))
+  expect_equal(
+    fill_with_means(values, cbind(a = 1:3, b = 4:6), factor(c("b", "a", "a"))),
+    rbind(c(0.1, 1, 0.3), c(5, 0.8, 2), c(6, 3, 3))
+  )
+})
