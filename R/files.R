@@ -1,10 +1,27 @@
-#' Stop unless a path names a file that can be read
+# R's file functions cut off or refuse what passes the system's limit, which is 1,024 on macOS.
+MAX_PATH_BYTES <- 1000
+
+#' Stop unless `path` is a string that can be a path, and return it
 #'
-#' @param path A string.
+#' @param path Any object.
 #' @param arg A string, the argument's name.
 #' @noRd
+check_path <- function(path, arg = rlang::caller_arg(path)) {
+  if (nchar(check_string(path, arg), "bytes") > MAX_PATH_BYTES) {
+    abort(c(
+      "{.arg {arg}} is too long for a path: it has over {MAX_PATH_BYTES} bytes.",
+      i = "It starts with {some_of(substr(path, 1, 40))}."
+    ), "file")
+  }
+  path
+}
+
+#' Stop unless a path names a file that can be read, and return it in full
+#'
+#' @inheritParams check_path
+#' @noRd
 check_file <- function(path, arg = rlang::caller_arg(path)) {
-  check_string(path, arg)
+  check_path(path, arg)
   unreadable <- "{.arg {arg}} is not a file that can be read: {.file {path}}."
   if (!utils::file_test("-f", path)) abort(unreadable, "file")
   # In full, so that no name can pass for a URL, "stdin" or "clipboard".

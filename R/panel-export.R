@@ -30,7 +30,7 @@
 #' @export
 write_panel_bed <- function(panel, path, manifest = NULL, genome = NULL, substitutes = FALSE) {
   check_required()
-  check_string(path)
+  check_path(path)
   targets <- exported_targets(panel, manifest, genome, substitutes, "position")
   lines <- paste(targets$chr, targets$position - 1L, targets$position + 1L, targets$cpg, sep = "\t")
   if (!all(is.na(targets$strand))) {
@@ -43,7 +43,7 @@ write_panel_bed <- function(panel, path, manifest = NULL, genome = NULL, substit
 #' @export
 write_panel_fasta <- function(panel, path, manifest = NULL, genome = NULL, substitutes = FALSE) {
   check_required()
-  check_string(path)
+  check_path(path)
   targets <- exported_targets(panel, manifest, genome, substitutes, "sequence")
   start <- targets$position - targets$offset + 1L
   region <- sprintf(" %s:%d-%d", targets$chr, start, start + nchar(targets$sequence) - 1L)

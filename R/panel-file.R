@@ -31,7 +31,7 @@ CALIBRATION_SECTIONS <- c(
 write_panel <- function(panel, path) {
   check_required()
   lines <- panel_lines(check_panel(panel))
-  check_string(path)
+  check_path(path)
   write_lines(c(lines, checksum_line(lines)), path)
 }
 

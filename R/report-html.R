@@ -86,7 +86,7 @@ html_table <- function(columns, is_flagged = FALSE) {
 #' @param width,height Numbers, in inches.
 #' @noRd
 html_plot <- function(plot, description, width = 9, height = 4) {
-  path <- tempfile(fileext = ".png")
+  path <- paste0(temporary_path(), ".png")
   on.exit(unlink(path))
   ggplot2::ggsave(path, plot, width = width, height = height, dpi = PLOT_DPI, bg = "white")
   sprintf(

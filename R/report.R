@@ -28,7 +28,7 @@ write_report <- function(result, path, title = "Cell-type proportions", limits =
                          agreement = NULL) {
   check_required()
   check_class(result, "deconvolution", "a result of deconvolute()")
-  check_string(path)
+  check_path(path)
   check_string(title)
   if (!is.null(agreement)) check_agreement(agreement)
   limits <- if (is.null(limits)) result_limits(result) else check_limits(limits)

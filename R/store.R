@@ -38,7 +38,7 @@ MAX_TARGET_CHARACTERS <- 40
 save_object <- function(object, file_name, file_format = "lz4") {
   check_required()
   force(object)
-  check_string(file_name)
+  check_path(file_name)
   if (missing(file_format) && !has_lz4()) {
     file_format <- "gzip"
     file_name <- gzip_name(file_name)
@@ -123,7 +123,7 @@ adopt_fit <- function(fit, file_name) {
 #' @param save_dir A string.
 #' @noRd
 check_save_dir <- function(save_dir) {
-  check_string(save_dir)
+  check_path(save_dir)
   dir.create(save_dir, showWarnings = FALSE, recursive = TRUE)
   probe <- tempfile(".cimplec-", path.expand(save_dir))
   on.exit(unlink(probe, expand = FALSE))

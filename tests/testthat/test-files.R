@@ -56,3 +56,14 @@ test_that("permissions that forbid reading or writing are respected", {
   expect_error(check_file(path), class = "cimplec_error_file")
   expect_error(write_atomically(path, file.create), class = "cimplec_error_write")
 })
+
+test_that("a text that is too long for a path is refused before any file function sees it", {
+  text <- strrep("cg00000029,0.5\n", 400)
+  calls <- alist(
+    load_object(text), save_object(1, text), check_save_dir(text), read_panel(text),
+    get_cpg_annotation("cg00000029", manifest = text), add_manifest(text)
+  )
+  for (call in calls) {
+    expect_no_warning(expect_error(eval(call), "too long for a path", class = "cimplec_error_file"))
+  }
+})
