@@ -10,7 +10,7 @@
 NULL
 
 check_flag <- function(x, arg = rlang::caller_arg(x)) {
-  if (!rlang::is_bool(x)) abort_argument(x, "TRUE or FALSE", arg)
+  if (!rlang::is_bool(x) || is.array(x)) abort_argument(x, "TRUE or FALSE", arg)
   x
 }
 

@@ -2,7 +2,7 @@ ODD_NUMBERS <- c(0, 1, 2, 3, -1, 0.5, 14, 40, 100, 1e-300, 2^31 - 1, 1e300, NA, 
 
 ODD_TEXT <- c(
   NA, "", " ", "NA", "1", "0.5", "target", "id", "a b", "a/b", "a\tb\nc", "{stop()}", "%s%n", "`",
-  "\"", "\\", "(*[", "\u00e9\u4e2d", "cg00000001_BC11", strrep("long", 80),
+  "\"", "\\", "(*[", "\u00e9\u4e2d", "cg00000001_BC11", strrep("long", c(80, 1500)),
   mapply(`Encoding<-`, c("\xc3\xa9", "a\xe9", "\xe9", "\xe9"), USE.NAMES = FALSE,
     value = c("unknown", "unknown", "latin1", "bytes")
   )
