@@ -20,18 +20,35 @@ draw_folds <- function(classes, k, groups = NULL) {
   fold
 }
 
-#' Give each group in turn to the fold that has least of its classes
+#' Assign whole groups to folds
 #'
 #' Groups that hold a large fraction of some class go first, while there is still room to balance.
+#' If that leaves a fold without a class, the groups with the most classes go first instead. Two
+#' classes that each have `k` groups then always reach every fold.
 #' @noRd
 draw_group_folds <- function(classes, k, groups) {
   fractions <- proportions(unclass(table(factor(classes), groups)), 1)
+  by_size <- order(-apply(fractions, 2, max), sample.int(ncol(fractions)))
+  by_classes <- by_size[order(-colSums(fractions > 0)[by_size])]
+  folds <- lapply(list(by_size, by_classes), deal_groups, fractions, k)
+  has_every_class <- function(fold) sum(rowsum(t(fractions), fold) > 0) == k * nrow(fractions)
+  fold <- Find(has_every_class, folds) %||% folds[[1]]
+  fold[as.integer(groups)]
+}
+
+#' Give each group in turn to the fold that has least of its classes
+#'
+#' @param turns An integer vector: the groups, in the order of their turns.
+#' @param fractions A matrix of classes by groups, whose rows sum to 1.
+#' @return An integer vector along the groups.
+#' @noRd
+deal_groups <- function(turns, fractions, k) {
   load <- matrix(0, nrow(fractions), k)
   fold <- integer(ncol(fractions))
-  for (group in order(-apply(fractions, 2, max), sample.int(ncol(fractions)))) {
-    is_first <- colSums(load[fractions[, group] > 0, , drop = FALSE] == 0)
-    fold[group] <- order(-is_first, crossprod(load, fractions[, group]), colSums(load))[1]
+  for (group in turns) {
+    n_lacking <- colSums(load[fractions[, group] > 0, , drop = FALSE] == 0)
+    fold[group] <- order(-n_lacking, crossprod(load, fractions[, group]), colSums(load))[1]
     load[, fold[group]] <- load[, fold[group]] + fractions[, group]
   }
-  fold[as.integer(groups)]
+  fold
 }

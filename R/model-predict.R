@@ -65,6 +65,7 @@ model_probabilities <- function(fit, new_data, cpgs_in = "auto", scale = "auto",
 #' @return A data frame with a row for each sample, in their order. For `"class"` it has the factor
 #'   `.pred_class`, with the levels `positive_class` and `negative_class`. For `"prob"` it has
 #'   `.pred_positive_class` and `.pred_negative_class`.
+#' @inherit machine_learning references
 #' @examplesIf requireNamespace("rpart", quietly = TRUE)
 #' fit <- CimpleG(
 #'   train_data, train_targets, "neurons",

@@ -86,7 +86,7 @@ split_samples <- function(samples) {
   trains <- if (is.null(samples$groups)) {
     draw_three_quarters(kind)
   } else {
-    draw_folds(kind, 4, samples$groups) != 4
+    keep_trainable(draw_folds(kind, 4, samples$groups) != 4, samples)
   }
   if (all(trains)) {
     abort("There are too few samples or groups for {.code split_data = TRUE}.", "samples")
@@ -99,6 +99,18 @@ split_samples <- function(samples) {
   })
 }
 
+#' Take back the held-out groups without which a target would lack a class to train on
+#'
+#' @param trains A logical vector along the samples.
+#' @inheritParams split_samples
+#' @noRd
+keep_trainable <- function(trains, samples) {
+  for (members in target_columns_of(cbind(samples$targets, !samples$targets))) {
+    if (!any(trains[members])) trains <- trains | samples$groups %in% samples$groups[members]
+  }
+  trains
+}
+
 draw_three_quarters <- function(strata) {
   drawn <- lapply(split(seq_along(strata), strata), function(members) {
     members[sample.int(length(members), max(1, floor(0.75 * length(members))))]
@@ -106,18 +118,30 @@ draw_three_quarters <- function(strata) {
   seq_along(strata) %in% unlist(drawn)
 }
 
+# With one sample in each class, every CpG has no variance and gets the best score.
+MIN_SCORED_SAMPLES <- 3
+
 #' Draw each target's folds, with fewer where a class has too few samples or groups
 #'
 #' @param train The `train` of [cimpleg_samples()].
 #' @param k_folds A whole number.
+#' @param needs_variance A flag: CpGs will be ranked by their signature score.
 #' @return A list by target of integer vectors along the samples.
 #' @noRd
-draw_target_folds <- function(train, k_folds) {
-  units <- train$groups %||% seq_len(nrow(train$targets))
+draw_target_folds <- function(train, k_folds, needs_variance = TRUE) {
+  n <- nrow(train$targets)
+  if (needs_variance && n < MIN_SCORED_SAMPLES) {
+    abort(c(
+      "Two samples are too few to train on, since they show no variance within a class.",
+      i = "Add samples, or rank CpGs by the differences from {.fn compute_diffmeans_sumvar}."
+    ), "samples")
+  }
+  units <- train$groups %||% seq_len(n)
   positives <- target_columns_of(train$targets)
   k <- vapply(positives, function(positive) {
     min(k_folds, length(unique(units[positive])), length(unique(units[!positive])))
   }, 0L)
+  if (needs_variance) k[n - n %/% k < MIN_SCORED_SAMPLES] <- 1L
   fewer <- k[k < k_folds]
   if (length(fewer) > 0) warn_fewer_folds(fewer, k_folds, !is.null(train$groups))
   Map(function(positive, k) draw_folds(1L + positive, k, train$groups), positives, k)

@@ -6,13 +6,15 @@
 #' @param cut A number. Values beyond it are called positive.
 #' @param threads A whole number.
 #' @return A matrix of CpGs by `aupr`, `auroc`, `accuracy` and `f1`. Without a positive sample
-#'   they are all NA.
+#'   they are all NA, and without a negative one both areas are.
 #' @noRd
 classifier_metrics <- function(view, positive, hyper, cut = 0.5, threads = 1L) {
   stopifnot(length(positive) == n_samples(view), !anyNA(positive), length(hyper) == n_cpgs(view))
   metrics <- .Call(ffi_classifier_metrics, in_memory(view), positive, 2 * hyper - 1, cut, threads)
   metrics[is.na(metrics) | !any(positive)] <- NA
   colnames(metrics) <- c("aupr", "auroc", "accuracy", "f1")
+  # Among positives alone, any CpG would have a precision of 1.
+  metrics[is.na(metrics[, "auroc"]), "aupr"] <- NA
   metrics
 }
 
@@ -60,7 +62,7 @@ metrics_by_id <- function(view, ids, positive, hyper, threads) {
 #'   * `method`, and `predictor`, the CpG.
 #'   * `accuracy`: the proportion of right calls.
 #'   * `f1`: the harmonic mean of precision and recall, or NA if no sample is called positive.
-#'   * `aupr`: the area under the precision-recall curve.
+#'   * `aupr`: the area under the precision-recall curve, or NA unless there are both classes.
 #' @inherit CimpleG references
 #' @examples
 #' fit <- CimpleG(

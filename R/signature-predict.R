@@ -20,7 +20,9 @@
 #'   * `calls`: a logical matrix of the same shape.
 #'   * `thresholds`: a number for each target.
 #'   * `metrics`: with `class_labels`, a data frame of `target`, `aupr`, `auroc`, `accuracy` and
-#'     `f1`, from the samples that have a score. They are NA for a target without a sample.
+#'     `f1`, from the samples that have a score. They are NA for a target without a sample, and
+#'     the two areas also if there is no other sample.
+#' @inherit CimpleG references
 #' @examples
 #' fit <- CimpleG(train_data, train_targets, c("neurons", "glia"), train_only = TRUE)
 #' prediction <- predict(fit, test_data, test_targets$cell_type)

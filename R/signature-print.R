@@ -9,7 +9,8 @@
 #'   * `target_beta`, `others_beta`: the means in the training data.
 #'   * `validation_aupr`: for `method = "CimpleG"` and `"brute_force"`, the mean over held-out
 #'     folds, printed as `cv_aupr`. It flatters a little, since those folds helped to rank.
-#'   * `test_aupr`: if there was test data.
+#'   * `test_aupr`: if there was test data. It is NA unless that has the CpG, samples of the target
+#'     and other samples. `"brute_force"` and `"CimpleG_parab"` test only a target's first CpG.
 #' @examples
 #' fit <- CimpleG(
 #'   train_data, train_targets, c("neurons", "glia"), test_data, test_targets,
@@ -28,20 +29,27 @@ summarise_signatures <- function(target, fit) {
   ids <- unname(fit$signatures[names(fit$signatures) == target])
   ranking <- result$train_res$train_results
   ranking <- lapply(ranking, `[`, match(ids, ranking$id))
-  tested <- result$test_perf
   new_frame(
     target = rep(target, length(ids)), cpg = ids,
     direction = ranking$type %||% c("hypo", "hyper")[1 + ranking$pred_type],
     target_beta = fit$classifiers[[target]]$target,
     others_beta = fit$classifiers[[target]]$others,
     validation_aupr = if (fit$method == "brute_force" && !is.null(fit$settings)) {
-      ranking$mean_fold_performance + if (fit$settings$folds[[target]] > 1) 0 else NA
+      replace(ranking$mean_fold_performance, !is_validated(fit, target), NA)
     } else {
       ranking$validation_aupr
     },
-    test_aupr = (tested$test_aupr %||% tested$aupr)[match(ids, tested$id %||% tested$predictor)]
+    test_aupr = test_auprs(result$test_perf, ids)
   )
 }
+
+test_auprs <- function(test_perf, ids) {
+  auprs <- test_perf[["test_aupr"]] %||% test_perf[["aupr"]]
+  auprs[match(ids, test_perf[["id"]] %||% test_perf[["predictor"]])]
+}
+
+# Fits that CimpleG saved have no settings.
+is_validated <- function(fit, target) !isTRUE(fit$settings$folds[[target]] == 1)
 
 summarise_model <- function(target, fit) {
   result <- fit$results[[target]]

@@ -22,7 +22,8 @@
 #' samples and at least two. If fewer than `n_sigs` CpGs are ranked, the quantile doubles until
 #' enough are. A CpG that is best for two targets stays with the one where it scores better.
 #' Only this method scores M-values as they are. With one fold there is no validation, and the
-#' training AUPR is used in its place.
+#' training AUPR is used in its place. Two samples against two get one fold, since half of them
+#' would show no variance.
 #'
 #' @section Other methods:
 #' * `"brute_force"` ranks every CpG by the number of folds in which it has its direction, and then
@@ -31,6 +32,10 @@
 #'   0.1 until there are ten in each direction. It multiplies the AUPR by the absolute difference of
 #'   means and by the number of folds, each stretched onto 0.1 to 1.
 #' * The others are machine-learning models on many CpGs; see [machine_learning].
+#'
+#' As in CimpleG, a method ignores the settings of the others. `rank_method` and
+#' `quantile_threshold` serve only `"CimpleG"`, `param_p` serves it and machine learning, `grid_n`
+#' only machine learning, and `n_sigs` all but that.
 #'
 #' @param train_data Methylation data of purified samples; see [methylation_data].
 #' @param train_targets The samples' labels: a vector of cell types, a table with a 0/1 or logical
@@ -51,6 +56,7 @@
 #' @param quantile_threshold A number from 0 to 1: the fraction of CpGs active in a fold.
 #' @param train_only A flag: do not test.
 #' @param split_data A flag: without `test_data`, hold out a stratified quarter to test on.
+#'   With `groups` it is made of whole groups, and a target with a single group is not tested.
 #' @param deconvolution_reference A flag: keep the reference matrix.
 #' @param has_annotation A flag: add [get_cpg_annotation()] of the signatures.
 #' @param save_dir A string, the folder in which to save the fit, or `NULL`.
@@ -174,6 +180,12 @@ cimpleg_settings <- function(args) {
   )
   if (settings$param_p %% 2 != 0) {
     abort("{.arg param_p} must be even, or hypomethylated CpGs would score below zero.", "argument")
+  }
+  if (!is.null(args$manifest) && !settings$has_annotation) {
+    abort(c(
+      "{.arg manifest} applies only with {.code has_annotation = TRUE}.",
+      i = "To leave out unsafe probes, pass {.fn get_mask} as {.arg exclude}."
+    ), "argument")
   }
   settings
 }

@@ -20,6 +20,12 @@ test_that("missing scores are left out, and no positive gives NA", {
   expect_true(all(is.na(curve_areas(c(0.2, 0.9), c(FALSE, FALSE)))))
 })
 
+test_that("positives alone give no AUPR, which would be 1 for any CpG", {
+  expected <- c(aupr = NA, auroc = NA, accuracy = 0.5, f1 = 2 / 3)
+  expect_equal(curve_areas(c(0.2, 0.9), c(TRUE, TRUE)), expected)
+  expect_equal(curve_areas(c(0.2, 0.9, NA), c(TRUE, TRUE, FALSE)), expected)
+})
+
 test_that("brute force averages each metric over the folds of a direction", {
   betas <- train_data[, 1:30]
   positive <- train_targets$msc == 1

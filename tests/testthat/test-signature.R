@@ -70,6 +70,56 @@ test_that("groups are never split, and every fold has both classes", {
   expect_true(all(table(fold, train_targets$glia) > 0))
 })
 
+test_that("every fold has both classes when some studies have only one", {
+  set.seed(4)
+  is_whole <- replicate(200, {
+    sizes <- rbind(sample(12, 6, TRUE), sample(40, 6, TRUE)) * cbind(0:1, 1:0, 1, 1, 0:1, 1:0)
+    sizes <- sizes[, seq_len(sample(3:6, 1))]
+    positive <- rep(row(sizes) == 1, sizes)
+    k <- min(rowSums(sizes > 0))
+    fold <- draw_folds(1L + positive, k, factor(rep(col(sizes), sizes)))
+    all(table(factor(fold, seq_len(k)), positive) > 0)
+  })
+  expect_true(all(is_whole))
+})
+
+test_that("split_data trains on a target's only group", {
+  targets <- c(types, "msc", "fibroblasts")
+  expect_warning(class = "cimplec_warning_folds", fit <- seeded_fit(
+    train_data, train_targets, targets,
+    groups = train_targets$cell_type, split_data = TRUE, train_only = FALSE
+  ))
+  expect_named(fit$signatures, targets)
+  expect_identical(summary(fit)$test_aupr, rep(NA_real_, 4))
+  expect_error(
+    seeded_fit(
+      train_data, train_targets,
+      groups = train_targets$cell_type, split_data = TRUE, train_only = FALSE
+    ),
+    "too few", class = "cimplec_error_samples"
+  )
+})
+
+test_that("two samples against two find the marker, and one against one is refused", {
+  set.seed(1)
+  betas <- 0.4 + 0.2 * random_betas(300, 4)
+  betas[150, ] <- c(0.9, 0.91, 0.1, 0.11)
+  labels <- c("a", "a", "b", "b")
+  expect_warning(fit <- seeded_fit(betas, labels, "a"), "no validation")
+  expect_identical(fit$signatures, c(a = rownames(betas)[150]))
+  expect_error(seeded_fit(betas[, 2:3], labels[2:3]), class = "cimplec_error_samples")
+})
+
+test_that("the main messages say what happened", {
+  holed <- train_data
+  holed[1:200, 1] <- NA
+  glia <- ifelse(train_targets$glia == 1, "glia", "other")
+  expect_snapshot({
+    fit <- seeded_fit(holed, glia, k_folds = 30, n_sigs = 10)
+  })
+  expect_snapshot(CimpleG(train_data, train_targets, "glia"), error = TRUE)
+})
+
 test_that("the warning about folds quotes the targets' names as they are", {
   train <- list(targets = cbind(`{1 + 1} %s` = 1:9 == 1, b = 1:9 > 6))
   warning <- expect_warning(draw_target_folds(train, 4L), class = "cimplec_warning_folds")
@@ -119,7 +169,8 @@ test_that("bad arguments blame the user's call", {
   expect_identical(error$call[[1]], quote(CimpleG))
   bad <- list(
     param_p = 3, k_folds = 0, n_sigs = 1.5, quantile_threshold = 2, method = "svm", threads = -1,
-    pred_type = NA, scale = "logit", split_data = "yes", target_columns = character()
+    pred_type = NA, scale = "logit", split_data = "yes", target_columns = character(),
+    manifest = "EPIC"
   )
   for (name in names(bad)) {
     call <- c(list(train_data, train_targets), bad[name])
