@@ -34,8 +34,8 @@ deconvolution_barplot <- function(deconvoluted_data, meta_data, sample_id_column
   bar <- bar_numbers(table)
   ids <- id_text(table$sample_id)[!duplicated(bar)]
   samples <- named_samples(ids, "deconvoluted_data")
-  labels <- sample_metadata(samples, meta_data, sample_id_column, true_label_column)$labels
   types <- ordered_types(table$cell_type)
+  labels <- sample_metadata(samples, meta_data, sample_id_column, true_label_column, types)$labels
   colours <- complete_colours(union(types, ordered_types(labels)), color_dict)
 
   table$true_label <- labels[bar]

@@ -10,7 +10,7 @@ PLAIN_STATUSES <- c("ok", "unchecked")
 #' number with more than five values gets a least-squares line.
 #'
 #' `plot_qc()` shows each sample's RMSE and the number of markers that it was solved on, coloured by
-#' its status, and names the five worst of the samples whose status stands out. Look for single
+#' its status, and names up to five of the worst samples whose status stands out. Look for single
 #' samples far from the rest, and for plates or batches that differ.
 #'
 #' @param x A [deconvolution]. `plot_composition()` also takes a matrix or data frame of
@@ -75,7 +75,7 @@ plot_qc <- function(x, groups = NULL, base_size = 12) {
   worst <- order(-fit$rmse, na.last = NA)
   named <- utils::head(worst[!status[worst] %in% PLAIN_STATUSES], MAX_NAMED_FITS)
   table <- data.frame(
-    sample = fit$sample, status = status,
+    sample = axis_names(fit$sample), status = status,
     place = if (is.null(groups)) seq_along(status) else places_in_groups(groups),
     measure = factor(rep(1:2, each = nrow(fit)), labels = c("RMSE", "Markers")),
     value = c(fit$rmse, fit$markers)

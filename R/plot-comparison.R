@@ -23,7 +23,8 @@ MAX_UPSET_BARS <- 20
 #' @param type A string: `"pairs"` or `"upset"`.
 #' @param ... Must be empty.
 #' @return A ggplot, or for several panels a patchwork. The `data` of the plot of pairs has
-#'   `method`, `other`, the number `shared` and its `share` of the CpGs of `method`.
+#'   `method`, `other`, the number `shared`, and as `share` its fraction of the CpGs of `method`.
+#' @inherit rank_methods references
 #' @examples
 #' set.seed(1)
 #' comparison <- compare_methods(

@@ -29,8 +29,9 @@ plot.free_deconvolution <- function(x, ..., which = NULL) {
   plot <- switch(which %||% "proportions",
     profiles = plot_profiles(x, ...),
     markers = plot_markers(x, ...),
-    plot.deconvolution(x, ..., which = which) + ggplot2::labs(fill = "Component")
+    plot.deconvolution(x, ..., which = which)
   )
+  if (identical(plot$labels$fill, "Cell type")) plot <- plot + ggplot2::labs(fill = "Component")
   add_cautions(plot, x$cautions)
 }
 
@@ -66,16 +67,7 @@ plot_profiles <- function(fit, base_size = 12, ...) {
 plot_markers <- function(fit, base_size = 12, ...) {
   check_dots_empty(...)
   cpgs <- unique(component_markers(fit, PLOTTED_MARKERS)$cpg)
-  profiles <- fit$profiles[cpgs, , drop = FALSE]
-  cells <- new_frame(
-    cpg = factor(cpgs[row(profiles)], cpgs), beta = as.vector(profiles),
-    component = factor(colnames(profiles)[col(profiles)], rev(colnames(profiles)))
-  )
   upright <- ggplot2::element_text(size = ggplot2::rel(0.7), angle = 90, hjust = 1, vjust = 0.5)
-  ggplot2::ggplot(cells, ggplot2::aes(.data$cpg, .data$component, fill = .data$beta)) +
-    ggplot2::geom_tile() +
-    ggplot2::scale_fill_viridis_c(limits = 0:1) +
-    ggplot2::coord_cartesian(expand = FALSE) +
-    ggplot2::labs(x = NULL, y = NULL, fill = "Beta value") +
+  beta_heatmap(t(fit$profiles[cpgs, , drop = FALSE]), "Beta value") +
     theme_cimplec(base_size, axis.text.x = upright)
 }

@@ -11,7 +11,7 @@ MAX_NAME_LENGTH <- 40
 #' neighbouring samples. A cross marks a poor fit, and an `NA` proportion leaves a gap at the top.
 #'
 #' `"intervals"` draws each estimate with its interval, in a panel for each type. Beyond 60 samples,
-#' they are sorted within each panel.
+#' they are sorted within each panel. Here too a cross marks a poor fit.
 #'
 #' `"residuals"` draws the standardised [residuals][residuals.deconvolution()] of the 40 markers and
 #' 40 samples that fit worst, with the worst at the top left.
@@ -59,10 +59,11 @@ plot_bars <- function(x, sort, colours, base_size) {
   bar <- ceiling(seq_len(n) / ceiling(n / MAX_BARS))
   bars <- rowsum(replace(proportions, is.na(proportions), 0), bar) / tabulate(bar)
   rownames(bars) <- if (is_named) axis_names(rownames(proportions)) else seq_len(nrow(bars))
-  poor <- has_finding(x$fit$status[order], "poor fit")
+  poor <- unique(bar[has_finding(x$fit$status[order], "poor fit")])
 
   stacked_bars(long_proportions(bars), complete_colours(colnames(bars), colours), is_named) +
-    poor_fit_marks(rownames(bars)[unique(bar[poor])]) +
+    poor_fit_marks(rownames(bars)[poor], 1.025) +
+    (if (length(poor) > 0) ggplot2::expand_limits(y = 1.05)) +
     ggplot2::labs(x = if (!is_named) describe_bars(n, sum(bar == 1), sort)) +
     theme_cimplec(base_size, panel.grid.major = ggplot2::element_blank()) +
     bar_labels(nrow(bars), is_named)
@@ -92,23 +93,26 @@ composition_order <- function(proportions) {
   order(largest, -proportions[cbind(seq_along(largest), largest)])
 }
 
-poor_fit_marks <- function(bars) {
-  if (length(bars) == 0) {
+#' Crosses at `x` and `y`, if there are any; `...` holds the columns that choose their panels
+#' @noRd
+poor_fit_marks <- function(x, y, ...) {
+  if (length(x) == 0) {
     return(NULL)
   }
-  marks <- data.frame(bar = bars, height = 1.025, status = "Poor fit")
-  columns <- rlang::syms(c(x = "bar", y = "height", shape = "status"))
   list(
-    ggplot2::geom_point(ggplot2::aes(!!!columns), marks, inherit.aes = FALSE),
-    ggplot2::scale_shape_manual(NULL, values = 4),
-    ggplot2::expand_limits(y = 1.05)
+    ggplot2::geom_point(
+      ggplot2::aes(.data$x, .data$y, shape = "Poor fit"), data.frame(x, y, ...),
+      inherit.aes = FALSE, na.rm = TRUE
+    ),
+    ggplot2::scale_shape_manual(NULL, values = 4)
   )
 }
 
-#' Names that are distinct, and short enough to leave room for the plot
+#' Names that can be drawn, are distinct, and are short enough to leave room for the plot
 #' @noRd
 axis_names <- function(names) {
-  is_long <- which(nchar(names, allowNA = TRUE) > MAX_NAME_LENGTH)
+  names <- printable(names)
+  is_long <- which(nchar(names) > MAX_NAME_LENGTH)
   long <- names[is_long]
   half <- MAX_NAME_LENGTH / 2
   ends <- paste0(substr(long, 1, half - 2), "...", substring(long, nchar(long) - half + 2))

@@ -4,6 +4,9 @@ MAX_RESIDUAL_NAMES <- 40
 # Standardised residuals beyond this get the strongest colour.
 RESIDUAL_RANGE <- 6
 
+# About so many characters of panel titles fit side by side.
+TITLE_ROOM <- 55
+
 plot_intervals <- function(x, colours, base_size) {
   if (is.null(x[["lower"]])) {
     abort(c("This result has no intervals.", i = "Ask for them with {.arg level}."), "argument")
@@ -19,13 +22,18 @@ plot_intervals <- function(x, colours, base_size) {
   } else {
     stats::ave(table$proportion, table$cell_type, FUN = function(p) rank(p, ties.method = "first"))
   }
+  is_poor <- rep(has_finding(x$fit$status, "poor fit"), each = length(colours))
+  poor <- table[is_poor, ]
+  is_one_row <- is_named && n > 12
+  is_crowded <- is_one_row && length(colours) * max(nchar(names(colours))) > TITLE_ROOM
   ggplot2::ggplot(table, ggplot2::aes(.data$proportion, .data$position)) +
     ggplot2::geom_linerange(
       ggplot2::aes(xmin = .data$lower, xmax = .data$upper, colour = .data$cell_type),
       alpha = 0.6, linewidth = if (is_named) 1 else 0.3, na.rm = TRUE, orientation = "y"
     ) +
-    ggplot2::geom_point(size = if (is_named) 1.2 else 0.3, na.rm = TRUE) +
-    ggplot2::facet_wrap("cell_type", nrow = if (is_named && n > 12) 1) +
+    ggplot2::geom_point(data = table[!is_poor, ], size = if (is_named) 1.2 else 0.3, na.rm = TRUE) +
+    poor_fit_marks(poor$proportion, poor$position, cell_type = poor$cell_type) +
+    ggplot2::facet_wrap("cell_type", nrow = if (is_one_row) 1) +
     ggplot2::scale_colour_manual(values = colours, guide = "none") +
     ggplot2::scale_x_continuous(limits = c(0, NA), n.breaks = 3, labels = as.character) +
     ggplot2::labs(
@@ -34,13 +42,15 @@ plot_intervals <- function(x, colours, base_size) {
     ) +
     theme_cimplec(
       base_size,
+      legend.position = "bottom",
+      strip.text.x = if (is_crowded) ggplot2::element_text(angle = 90, hjust = 0),
       axis.text.y = ggplot2::element_text(size = ggplot2::rel(if (is_named) min(1, 30 / n) else 1))
     )
 }
 
 plot_residuals <- function(x, base_size) {
   residuals <- stats::residuals(x, "standardised")
-  rownames(residuals) <- names_of_assays(x[["panel"]], rownames(residuals))
+  rownames(residuals) <- axis_names(names_of_assays(x[["panel"]], rownames(residuals)))
   colnames(residuals) <- axis_names(colnames(residuals))
   worst <- function(means) utils::head(order(-means), MAX_RESIDUAL_NAMES)
   samples <- worst(colMeans(residuals^2, na.rm = TRUE))

@@ -101,7 +101,7 @@ chosen_cpgs <- function(statistics, choice, arg = rlang::caller_arg(choice)) {
   is_chosen <- ids %in% c(choice, cpg_sites(choice))
   unknown <- choice[!choice %in% ids[is_chosen] & !cpg_sites(choice) %in% ids[is_chosen]]
   if (length(unknown) > 0) {
-    warn("{.arg {arg}} names neither a CpG nor a column in {some_of(unknown)}.", "absent_cpgs")
+    warn("Ignoring {some_of(unknown)} in {.arg {arg}}: no such CpG or column.", "absent_cpgs")
   }
   is_chosen
 }

@@ -1,9 +1,9 @@
 #' Plot a fit
 #'
 #' `which = "ranking"` shows how far each target's chosen CpGs, in colour, stand out from the next
-#' best. A signature search is drawn by each candidate's AUPR in cross-validation (for
-#' `"CimpleG_parab"`, its weighted AUPR) and, where the fit has it, in the test data. A
-#' machine-learning model is drawn by its CpGs' importance, relative to the greatest.
+#' best. A signature search is drawn by each candidate's AUPR in cross-validation, or with one fold
+#' in training, and where the fit has it, in the test data. `"CimpleG_parab"` weights the first of
+#' these. A machine-learning model is drawn by its CpGs' importance, relative to the greatest.
 #'
 #' `which = "reference"` is a heat map of the reference for deconvolution. Each target should stand
 #' apart from all others in its own rows.
@@ -25,6 +25,9 @@ plot.cimplec_fit <- function(x, which = c("ranking", "reference"), n_cpgs = NULL
                              ...) {
   check_dots_empty(...)
   if (check_choice(which, c("ranking", "reference")) == "reference") {
+    if (!is.null(n_cpgs)) {
+      abort("{.arg n_cpgs} applies only to {.code which = \"ranking\"}.", "argument")
+    }
     return(reference_heatmap(x) + theme_cimplec(base_size) + bar_labels(length(x$results), TRUE))
   }
   is_crowded <- length(x$results) > 6
@@ -37,7 +40,7 @@ candidate_plot <- function(fit, n_cpgs) {
   targets <- ordered_types(names(fit$results))
   chosen <- used_cpgs(fit)
   table <- do.call(rbind, lapply(targets, function(target) {
-    scores <- candidate_scores(fit$results[[target]], chosen[[target]], n_cpgs)
+    scores <- candidate_scores(fit, target, chosen[[target]], n_cpgs)
     scores$target <- factor(rep(target, nrow(scores)), targets)
     scores$is_chosen <- scores$id %in% chosen[[target]]
     scores
@@ -48,6 +51,7 @@ candidate_plot <- function(fit, n_cpgs) {
   table$row <- factor(rows, rev(unique(rows)))
   table$colour <- ifelse(table$is_chosen, cell_type_colours(targets)[table$target], "grey55")
   is_model <- is_model_fit(fit)
+  axis <- if (fit$method == "CimpleG_parab") "AUPR, weighted except in the test" else "AUPR"
   ggplot2::ggplot(table, ggplot2::aes(.data$score, .data$row)) +
     ggplot2::geom_point(
       ggplot2::aes(colour = .data$colour, shape = .data$measure),
@@ -56,21 +60,24 @@ candidate_plot <- function(fit, n_cpgs) {
     ggplot2::facet_wrap("target", scales = "free_y") +
     ggplot2::scale_colour_identity() +
     ggplot2::scale_shape_manual(
-      NULL, values = c(16, 4), guide = if (is_model) "none" else "legend"
+      NULL,
+      values = c(Importance = 16, `Cross-validation` = 16, Training = 1, Test = 4),
+      guide = if (is_model) "none" else "legend"
     ) +
     ggplot2::scale_x_continuous(breaks = c(0, 0.5, 1), labels = as.character, limits = c(0, NA)) +
     ggplot2::expand_limits(x = 1.02) +
-    ggplot2::scale_y_discrete(labels = stats::setNames(table$id, rows)) +
-    ggplot2::labs(x = if (is_model) "Relative importance" else "AUPR", y = NULL)
+    ggplot2::scale_y_discrete(labels = stats::setNames(printable(table$id), rows)) +
+    ggplot2::labs(x = if (is_model) "Relative importance" else axis, y = NULL)
 }
 
 #' A target's best CpGs: a data frame of `id`, `rank`, `measure` and `score`
 #'
-#' @param result An element of a fit's `results`.
+#' @param fit A fit, and `target` a string.
 #' @param chosen A character vector of the CpGs that the target uses.
 #' @param n_cpgs A whole number.
 #' @noRd
-candidate_scores <- function(result, chosen, n_cpgs) {
+candidate_scores <- function(fit, target, chosen, n_cpgs) {
+  result <- fit$results[[target]]
   ranking <- result$train_res[["train_results"]]
   if (is.null(ranking)) {
     ids <- chosen
@@ -78,23 +85,18 @@ candidate_scores <- function(result, chosen, n_cpgs) {
     scores <- list(Importance = inputs$importance[match(ids, inputs$id)] / max(inputs$importance))
   } else {
     ids <- ranking$id
-    scores <- list(
-      `Cross-validation` = ranking[["validation_aupr"]] %||% ranking[["mean_fold_performance"]],
-      Test = test_auprs(result$test_perf, ids)
-    )
+    folded <- is_validated(fit, target)
+    column <- if (folded) "validation_aupr" else "train_aupr"
+    scores <- list(ranking[[column]] %||% ranking[["mean_fold_performance"]])
+    names(scores) <- if (folded) "Cross-validation" else "Training"
+    scores$Test <- test_auprs(result$test_perf, ids)
   }
   shown <- seq_len(min(n_cpgs, length(ids)))
-  scores <- Filter(Negate(is.null), scores)
   new_frame(
     id = rep(ids[shown], length(scores)), rank = rep(shown, length(scores)),
     measure = rep(names(scores), each = length(shown)),
     score = unlist(lapply(scores, `[`, shown), use.names = FALSE)
   )
-}
-
-test_auprs <- function(test_perf, ids) {
-  auprs <- test_perf[["test_aupr"]] %||% test_perf[["aupr"]]
-  auprs[match(ids, test_perf[["id"]] %||% test_perf[["predictor"]])]
 }
 
 reference_heatmap <- function(fit) {
@@ -106,17 +108,6 @@ reference_heatmap <- function(fit) {
   owners <- names(fit[["signatures"]])[match(rownames(reference), fit[["signatures"]])] %||%
     sub("^classifier_", "", rownames(reference))
   rows <- unique(rownames(reference)[order(match(owners, colnames(reference)))])
-  table <- new_frame(
-    id = factor(rownames(reference)[row(reference)], rev(rows)),
-    target = factor(colnames(reference)[col(reference)], colnames(reference)),
-    mean = as.vector(reference)
-  )
-  ggplot2::ggplot(table, ggplot2::aes(.data$target, .data$id, fill = .data$mean)) +
-    ggplot2::geom_tile(colour = "white") +
-    ggplot2::scale_fill_viridis_c(option = "cividis", limits = range(reference, 0, 1)) +
-    ggplot2::coord_cartesian(expand = FALSE) +
-    ggplot2::labs(
-      x = NULL, y = NULL,
-      fill = if (is_model_fit(fit)) "Mean\nprobability" else "Mean\nbeta value"
-    )
+  legend <- if (is_model_fit(fit)) "Mean\nprobability" else "Mean\nbeta value"
+  beta_heatmap(reference[rows, , drop = FALSE], legend)
 }

@@ -44,13 +44,17 @@ table_column <- function(table, name, type = "any", arg = rlang::caller_arg(name
 #'
 #' @param samples A view, or a list from [named_samples()]. Ids may repeat.
 #' @param meta_data,sample_id_column,true_label_column As the user gave them.
+#' @param types A character vector of the plot's cell types, whose spelling the labels take.
 #' @return A list of `labels`, a character vector, and `rows`, a data frame. Both run along the
 #'   samples and hold `NA` for those that `meta_data` lacks.
 #' @noRd
-sample_metadata <- function(samples, meta_data, sample_id_column, true_label_column) {
+sample_metadata <- function(samples, meta_data, sample_id_column, true_label_column, types) {
   meta_data <- check_table(meta_data)
   keys <- id_text(table_column(meta_data, sample_id_column))
   labels <- one_spelling(as.character(table_column(meta_data, true_label_column)), "meta_data")
+  same <- match(text_key(labels), text_key(types))
+  is_respelt <- !is.na(same) & !labels %in% types
+  labels[is_respelt] <- types[same[is_respelt]]
   # Rows that give one sample the same label count as one.
   entries <- paste(match(keys, keys), match(labels, labels))
   first_rows <- stats::setNames(match(entries, entries), keys)

@@ -66,17 +66,8 @@ plot_panel_error <- function(panel) {
 plot_panel_reference <- function(reference) {
   splits <- widest_gaps(reference)
   order <- order(rowSums(splits$is_marked) > 1, max.col(splits$is_marked, "first"), !splits$is_hypo)
-  cells <- new_frame(
-    cpg = factor(rownames(reference), rev(rownames(reference)[order]))[row(reference)],
-    type = factor(colnames(reference), colnames(reference))[col(reference)], beta = c(reference)
-  )
-  ggplot2::ggplot(cells, ggplot2::aes(.data$type, .data$cpg, fill = pmin(pmax(.data$beta, 0), 1))) +
-    ggplot2::geom_raster() +
-    ggplot2::scale_fill_viridis_c(limits = c(0, 1), option = "cividis") +
-    ggplot2::scale_x_discrete(expand = c(0, 0)) +
-    ggplot2::scale_y_discrete(
-      breaks = if (nrow(reference) <= MAX_LABELLED_CPGS) rownames(reference), expand = c(0, 0)
-    ) +
-    ggplot2::labs(x = NULL, y = paste(nrow(reference), "CpGs"), fill = "Mean beta") +
+  beta_heatmap(reference[order, , drop = FALSE], "Mean\nbeta value") +
+    (if (nrow(reference) > MAX_LABELLED_CPGS) ggplot2::scale_y_discrete(breaks = NULL)) +
+    ggplot2::labs(y = paste(nrow(reference), "CpGs")) +
     theme_cimplec(axis.text.x = ggplot2::element_text(angle = 40, hjust = 1))
 }

@@ -3,9 +3,9 @@
 #' Draws a plot for each CpG of each target, with a point for each sample: the target's samples on
 #' the left and all others on the right. A good signature leaves a gap between the two.
 #'
-#' A sample belongs to a target if its true label is the target's name. Where no sample has that
-#' label, a 0/1 column of `meta_data` with the target's name decides. Samples without a label are
-#' left out, with a message.
+#' A sample belongs to a target if its true label is the target's name, in any case. Where no sample
+#' has that label, a 0/1 column of `meta_data` with the target's name decides. Samples without a
+#' label are left out, with a message.
 #'
 #' @param cpg_obj A fit from [CimpleG()], a panel from [design_panel()], a character vector of CpG
 #'   ids named by target, or a list of such ids named by target. A machine-learning fit shows each
@@ -51,7 +51,7 @@ signature_plot <- function(cpg_obj, data, meta_data, sample_id_column, true_labe
   view <- if (is_beta) as_beta_view(in_memory(view), scale) else in_memory(view)
   warn_if_absent(signatures$cpg, view)
   signatures <- signatures[signatures$cpg %in% view$cpg_ids, ]
-  samples <- sample_metadata(view, meta_data, sample_id_column, true_label_column)
+  samples <- sample_metadata(view, meta_data, sample_id_column, true_label_column, names(colours))
   tables <- signature_values(signatures, view, samples)
 
   panels <- lapply(tables, function(table) {
@@ -125,7 +125,7 @@ signature_panel <- function(table, colours, is_beta) {
     (if (is_beta) beta_axis()) +
     ggplot2::labs(
       x = NULL, y = if (is_beta) "Beta value" else "Value",
-      title = table$sig_set[1], subtitle = table$signatures[1]
+      title = table$sig_set[1], subtitle = printable(table$signatures[1])
     )
 }
 

@@ -55,3 +55,22 @@ outlined_points <- function(...) {
     shape = 21, colour = "grey20", stroke = 0.15, alpha = 0.8, na.rm = TRUE, show.legend = FALSE
   )
 }
+
+#' A heat map of a matrix as it stands, on the one colour scale for beta values, without a theme
+#'
+#' @param values A matrix with row and column names.
+#' @param legend A string, the title of the legend.
+#' @noRd
+beta_heatmap <- function(values, legend) {
+  rows <- axis_names(rownames(values))
+  columns <- axis_names(colnames(values))
+  cells <- new_frame(
+    row = factor(rows, rev(rows))[row(values)], column = factor(columns, columns)[col(values)],
+    value = as.vector(values)
+  )
+  ggplot2::ggplot(cells, ggplot2::aes(.data$column, .data$row, fill = .data$value)) +
+    ggplot2::geom_tile() +
+    ggplot2::scale_fill_viridis_c(option = "cividis", limits = range(values, 0, 1, na.rm = TRUE)) +
+    ggplot2::coord_cartesian(expand = FALSE) +
+    ggplot2::labs(x = NULL, y = NULL, fill = legend)
+}

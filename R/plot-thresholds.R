@@ -162,7 +162,7 @@ point_labels <- function(statistics, feats_to_highlight, cpg_ranking_df, feature
 #' @param tags A character vector of the user's words for the files' names.
 #' @noRd
 save_plots <- function(plots, plot_dir, tags) {
-  dir.create(check_string(plot_dir), showWarnings = FALSE, recursive = TRUE)
+  dir.create(check_path(plot_dir, "plot_dir"), showWarnings = FALSE, recursive = TRUE)
   words <- c("diffmeans_sumvariance", gsub("[^[:alnum:]_.-]+", "-", tags))
   stem <- paste(c(words, format(Sys.time(), "%Y%m%d-%H%M%S")), collapse = "_")
   paths_of <- function(stem) file.path(plot_dir, paste0(stem, "_", names(plots), ".png"))

@@ -144,7 +144,8 @@ methylated in the target.}
 
 \item{train_only}{A flag: do not test.}
 
-\item{split_data}{A flag: without \code{test_data}, hold out a stratified quarter to test on.}
+\item{split_data}{A flag: without \code{test_data}, hold out a stratified quarter to test on.
+With \code{groups} it is made of whole groups, and a target with a single group is not tested.}
 
 \item{deconvolution_reference}{A flag: keep the reference matrix.}
 
@@ -236,7 +237,8 @@ A CpG with missing values is scored on the samples that have it, if each class k
 samples and at least two. If fewer than \code{n_sigs} CpGs are ranked, the quantile doubles until
 enough are. A CpG that is best for two targets stays with the one where it scores better.
 Only this method scores M-values as they are. With one fold there is no validation, and the
-training AUPR is used in its place.
+training AUPR is used in its place. Two samples against two get one fold, since half of them
+would show no variance.
 }
 
 \section{Other methods}{
@@ -249,6 +251,10 @@ by its mean AUPR on the held-out samples. A CpG that changes direction is listed
 means and by the number of folds, each stretched onto 0.1 to 1.
 \item The others are machine-learning models on many CpGs; see \link{machine_learning}.
 }
+
+As in CimpleG, a method ignores the settings of the others. \code{rank_method} and
+\code{quantile_threshold} serve only \code{"CimpleG"}, \code{param_p} serves it and machine learning, \code{grid_n}
+only machine learning, and \code{n_sigs} all but that.
 }
 
 \examples{

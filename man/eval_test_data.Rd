@@ -23,7 +23,7 @@ A data frame with one row:
 \item \code{method}, and \code{predictor}, the CpG.
 \item \code{accuracy}: the proportion of right calls.
 \item \code{f1}: the harmonic mean of precision and recall, or NA if no sample is called positive.
-\item \code{aupr}: the area under the precision-recall curve.
+\item \code{aupr}: the area under the precision-recall curve, or NA unless there are both classes.
 }
 }
 \description{

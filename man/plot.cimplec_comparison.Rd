@@ -30,7 +30,7 @@ and \code{"n_cpgs"}.}
 }
 \value{
 A ggplot, or for several panels a patchwork. The \code{data} of the plot of pairs has
-\code{method}, \code{other}, the number \code{shared} and its \code{share} of the CpGs of \code{method}.
+\code{method}, \code{other}, the number \code{shared}, and as \code{share} its fraction of the CpGs of \code{method}.
 }
 \description{
 \code{plot()} has a row for each method, the best at the top, and a point for each target. Each mean
@@ -52,4 +52,8 @@ comparison <- compare_methods(
 plot(comparison, c("test_aupr", "mean_rank"))
 plot_cpg_overlap(comparison)
 plot_cpg_overlap(comparison, type = "upset")
+}
+\references{
+Demsar (2006) Statistical comparisons of classifiers over multiple data sets.
+Journal of Machine Learning Research 7:1.
 }

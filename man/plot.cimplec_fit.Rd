@@ -23,9 +23,9 @@ A ggplot.
 }
 \description{
 \code{which = "ranking"} shows how far each target's chosen CpGs, in colour, stand out from the next
-best. A signature search is drawn by each candidate's AUPR in cross-validation (for
-\code{"CimpleG_parab"}, its weighted AUPR) and, where the fit has it, in the test data. A
-machine-learning model is drawn by its CpGs' importance, relative to the greatest.
+best. A signature search is drawn by each candidate's AUPR in cross-validation, or with one fold
+in training, and where the fit has it, in the test data. \code{"CimpleG_parab"} weights the first of
+these. A machine-learning model is drawn by its CpGs' importance, relative to the greatest.
 }
 \details{
 \code{which = "reference"} is a heat map of the reference for deconvolution. Each target should stand

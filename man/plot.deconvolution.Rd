@@ -31,7 +31,7 @@ neighbouring samples. A cross marks a poor fit, and an \code{NA} proportion leav
 }
 \details{
 \code{"intervals"} draws each estimate with its interval, in a panel for each type. Beyond 60 samples,
-they are sorted within each panel.
+they are sorted within each panel. Here too a cross marks a poor fit.
 
 \code{"residuals"} draws the standardised \link[=residuals.deconvolution]{residuals} of the 40 markers and
 40 samples that fit worst, with the worst at the top left.

@@ -31,7 +31,7 @@ number with more than five values gets a least-squares line.
 }
 \details{
 \code{plot_qc()} shows each sample's RMSE and the number of markers that it was solved on, coloured by
-its status, and names the five worst of the samples whose status stands out. Look for single
+its status, and names up to five of the worst samples whose status stands out. Look for single
 samples far from the rest, and for plates or batches that differ.
 }
 \examples{

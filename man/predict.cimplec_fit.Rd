@@ -39,7 +39,8 @@ target, with \code{sample}, \code{target}, \code{score} and \code{call}.
 \item \code{calls}: a logical matrix of the same shape.
 \item \code{thresholds}: a number for each target.
 \item \code{metrics}: with \code{class_labels}, a data frame of \code{target}, \code{aupr}, \code{auroc}, \code{accuracy} and
-\code{f1}, from the samples that have a score. They are NA for a target without a sample.
+\code{f1}, from the samples that have a score. They are NA for a target without a sample, and
+the two areas also if there is no other sample.
 }
 }
 \description{
@@ -58,4 +59,8 @@ fit <- CimpleG(train_data, train_targets, c("neurons", "glia"), train_only = TRU
 prediction <- predict(fit, test_data, test_targets$cell_type)
 prediction
 head(as.data.frame(prediction))
+}
+\references{
+Maié T, Schmidt M, Erz M, Wagner W, Costa IG (2023). CimpleG: finding simple CpG
+methylation signatures. \emph{Genome Biology} 24, 161. \doi{10.1186/s13059-023-03000-0}
 }

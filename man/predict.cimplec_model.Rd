@@ -50,3 +50,19 @@ model
 head(predict(model, test_data, type = "prob"))
 \dontshow{\}) # examplesIf}
 }
+\references{
+Breiman, Friedman, Olshen and Stone (1984). \emph{Classification and Regression Trees}. Wadsworth.
+
+Chen and Guestrin (2016). XGBoost: a scalable tree boosting system. \emph{22nd SIGKDD Conference on
+Knowledge Discovery and Data Mining}.
+
+Friedman, Hastie and Tibshirani (2010). Regularization paths for generalized linear models via
+coordinate descent. \emph{Journal of Statistical Software} 33(1), 1-22. \doi{10.18637/jss.v033.i01}
+
+Geurts, Ernst and Wehenkel (2006). Extremely randomized trees. \emph{Machine Learning} 63, 3-42.
+
+Venables and Ripley (2002). \emph{Modern Applied Statistics with S}, 4th edition. Springer.
+
+Wright and Ziegler (2017). ranger: a fast implementation of random forests for high dimensional
+data in C++ and R. \emph{Journal of Statistical Software} 77(1), 1-17. \doi{10.18637/jss.v077.i01}
+}

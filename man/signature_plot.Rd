@@ -67,9 +67,9 @@ Draws a plot for each CpG of each target, with a point for each sample: the targ
 the left and all others on the right. A good signature leaves a gap between the two.
 }
 \details{
-A sample belongs to a target if its true label is the target's name. Where no sample has that
-label, a 0/1 column of \code{meta_data} with the target's name decides. Samples without a label are
-left out, with a message.
+A sample belongs to a target if its true label is the target's name, in any case. Where no sample
+has that label, a 0/1 column of \code{meta_data} with the target's name decides. Samples without a
+label are left out, with a message.
 }
 \examples{
 fit <- CimpleG(train_data, train_targets, c("neurons", "glia"), train_only = TRUE)

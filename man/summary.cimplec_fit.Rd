@@ -23,7 +23,8 @@ a machine-learning fit. \code{print()} shows its first rows and returns the fit 
 \item \code{target_beta}, \code{others_beta}: the means in the training data.
 \item \code{validation_aupr}: for \code{method = "CimpleG"} and \code{"brute_force"}, the mean over held-out
 folds, printed as \code{cv_aupr}. It flatters a little, since those folds helped to rank.
-\item \code{test_aupr}: if there was test data.
+\item \code{test_aupr}: if there was test data. It is NA unless that has the CpG, samples of the target
+and other samples. \code{"brute_force"} and \code{"CimpleG_parab"} test only a target's first CpG.
 }
 }
 \description{

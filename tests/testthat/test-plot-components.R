@@ -2,14 +2,15 @@ kinds <- c("proportions", "profiles", "markers")
 
 test_that("the plots of a fit show its profiles and its markers", {
   withr::local_pdf(NULL)
-  fit <- deconvolute_free(easy_mixtures()$data, 3)
+  fit <- deconvolute_free(easy_mixtures()$data, 3, level = 0.9)
   bars <- plot(fit, which = "profiles")$data
   low <- with(bars[bars$beta < 0.5, ], tapply(cpgs, component, sum))
   expect_equal(c(low), colSums(fit$profiles < 0.5))
   cells <- plot(fit, which = "markers")$data
-  expect_setequal(cells$cpg, component_markers(fit, PLOTTED_MARKERS)$cpg)
-  expect_equal(cells$beta, fit$profiles[as.matrix(cells[c("cpg", "component")])])
-  for (which in kinds) expect_silent(print(plot(fit, which = which)))
+  expect_setequal(cells$column, component_markers(fit, PLOTTED_MARKERS)$cpg)
+  expect_equal(cells$value, fit$profiles[as.matrix(cells[c("column", "row")])])
+  for (which in c(kinds, "intervals")) expect_silent(print(plot(fit, which = which)))
+  expect_identical(plot(fit, which = "proportions")$labels$fill, "Component")
   expect_error(plot(fit, sort = TRUE, which = "markers"), class = "cimplec_error_argument")
 })
 

@@ -34,3 +34,18 @@ test_that("long names keep both ends, and stay distinct", {
   expect_match(names[-1], "^startx+[.]{3}x+(a|b|b[.]1)$")
   expect_identical(nchar(names[2]), 40L)
 })
+
+test_that("ids in a wrong encoding are drawn with their bytes spelt out", {
+  skip_if_not(l10n_info()$`UTF-8`)
+  names <- c("caf\xe9", strrep("\xe9", 50))
+  expect_identical(axis_names(names)[1], "caf<e9>")
+  expect_identical(nchar(axis_names(names)[2]), 40L)
+  rownames(reference)[1] <- names[1]
+  betas <- `colnames<-`(cbind(rep_len(0:1, nrow(reference)), reference[, 1]), names)
+  rownames(betas) <- rownames(reference)
+  result <- quiet_deconvolute(reference, betas, level = 0.9)
+  for (which in c("proportions", "intervals", "residuals")) {
+    expect_draws(plot(result, which = which))
+  }
+  expect_identical(trimws(drawn(plot_qc(result), "GeomText")[[1]]$label), "caf<e9>")
+})

@@ -22,3 +22,13 @@ test_that("the heat map puts the worst marker and sample first", {
   expect_identical(nrow(plot$data), 1600L)
   expect_draws(plot)
 })
+
+test_that("a poor fit is a cross among the intervals, in each type's panel", {
+  betas[, 2] <- rep_len(0:1, nrow(betas))
+  result <- quiet_deconvolute(reference, betas[, 1:3], level = 0.9)
+  points <- drawn(plot(result), "GeomPoint")
+  expect_equal(sort(points[[1]]$x), sort(result$proportions[-2, ]))
+  crosses <- points[[2]][order(points[[2]]$PANEL), ]
+  expect_equal(crosses$x, unname(result$proportions[2, ]))
+  expect_equal(crosses$shape, rep(4, 3))
+})

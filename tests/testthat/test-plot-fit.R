@@ -18,6 +18,17 @@ test_that("a search by validation has a test AUPR only for its choice", {
   )
 })
 
+test_that("a single fold is drawn by its training AUPR, under that name", {
+  columns <- c(CimpleG = "train_aupr", brute_force = "mean_fold_performance")
+  for (method in names(columns)) {
+    fit <- seeded_fit(train_data, train_targets, "msc", method = method, k_folds = 1)
+    table <- plot(fit, n_cpgs = 2)$data
+    expect_identical(table$measure, rep("Training", 2))
+    expect_identical(table$score, ranking_of(fit)[[columns[[method]]]][1:2])
+    expect_identical(summary(fit)$validation_aupr, NA_real_)
+  }
+})
+
 test_that("a model is drawn by its most important CpGs", {
   skip_if_not_installed("rpart")
   fit <- two_type_fit(method = "decision_tree", grid_n = 2)
@@ -33,9 +44,10 @@ test_that("a model is drawn by its most important CpGs", {
 test_that("the heat map holds the reference", {
   fit <- two_type_fit(n_sigs = 2)
   table <- plot(fit, "reference")$data
-  cells <- cbind(as.character(table$id), as.character(table$target))
-  expect_equal(table$mean, fit$deconvolution_reference_matrix[cells])
-  expect_equal(rev(levels(table$id)), unlist(used_cpgs(fit)[2:1], use.names = FALSE))
+  cells <- as.matrix(table[c("row", "column")])
+  expect_equal(table$value, fit$deconvolution_reference_matrix[cells])
+  expect_equal(rev(levels(table$row)), unlist(used_cpgs(fit)[2:1], use.names = FALSE))
+  expect_error(plot(fit, "reference", n_cpgs = 1), class = "cimplec_error_argument")
   fit$deconvolution_reference_matrix <- NULL
   expect_error(plot(fit, "reference"), class = "cimplec_error_argument")
   expect_error(plot(fit, main = "x"), class = "cimplec_error_argument")

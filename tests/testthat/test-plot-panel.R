@@ -7,7 +7,7 @@ test_that("plot() draws the error curve if there is one, and else the reference"
 
   gap <- small_panel(6, "gap", k_folds = 1)
   cells <- plot(gap)$data
-  expect_identical(cells$beta, gap$reference[cbind(paste(cells$cpg), paste(cells$type))])
+  expect_identical(cells$value, gap$reference[as.matrix(cells[c("row", "column")])])
   expect_identical(nrow(ggplot2::layer_data(plot(panel, "reference"))), 27L)
   expect_error(plot(gap, "error"), "no error curve", class = "cimplec_error_argument")
 })

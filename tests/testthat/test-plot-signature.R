@@ -36,6 +36,7 @@ test_that("a target that is no label may be a column, and is otherwise reported"
   meta <- transform(test_targets, brain = as.integer(cell_type %in% c("glia", "neurons")))
   signature <- c(brain = first_cpgs[1])
   expect_equal(plot_signatures(signature, meta = meta)$data$is_target, meta$brain == 1)
+  expect_equal(plot_signatures(c(Glia = first_cpgs[1]))$data$is_target, meta$glia == 1)
   expect_message(plot_signatures(signature), class = "cimplec_message_labels")
 })
 
