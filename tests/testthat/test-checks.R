@@ -16,7 +16,9 @@ test_that("text must be valid in its encoding", {
   }
 })
 
-test_that("a matrix is no string, since it would index as one", {
+test_that("a matrix is no string, flag or number, since it would index and recycle as one", {
+  expect_error(check_flag(matrix(TRUE)), "<matrix>", class = "cimplec_error_argument")
+  expect_error(check_number(matrix(2)), "<matrix>", class = "cimplec_error_argument")
   expect_error(check_string(matrix("a")), "<matrix>", class = "cimplec_error_argument")
 })
 
