@@ -37,8 +37,8 @@ SHORT_ANNOTATION <- list(
 #' @param manifest The name of an array (`"450K"`, `"EPIC"` or `"EPICv2"`), the path of Illumina's
 #'   CSV file (plain, gzipped or zipped), or a data frame with its columns or those of
 #'   `minfi::getAnnotation()`. With `NULL`, `is_epic` names the array.
-#' @param genome A string, the genome build, such as `"hg19"` or `"GRCh38"`, or `NULL` for that of
-#'   an annotated panel, and else the newest that the manifest has.
+#' @param genome A string, the genome build, such as `"hg19"` or `"GRCh38"`, or `NULL` for the
+#'   positions in the manifest's own columns.
 #' @return A data frame with a row for each CpG, in the order asked for, without unknown and
 #'   repeated ids. Empty fields are NA. The short annotation has those of these columns that the
 #'   manifest has:

@@ -14,9 +14,11 @@ MASK_REASONS <- c(
 #'
 #' @param rows A data frame from [tidy_rows()].
 #' @param build A list from [choose_build()].
-#' @return A character vector along the rows: the first name of `MASK_REASONS` that holds, or NA.
+#' @param mask A character vector of the names of `MASK_REASONS` that the user chose, or `NULL`.
+#' @return A character vector along the rows: the first reason that holds, or NA. Those in `mask`
+#'   come first, so that no other hides them.
 #' @noRd
-mask_reasons <- function(rows, build) {
+mask_reasons <- function(rows, build, mask) {
   chromosomes <- lapply(COORDINATE_COLUMNS, function(pair) text_column(rows, pair[1]))
   is_placed <- !is.na(coordinates(rows, build)$position)
   holds <- list(
@@ -25,7 +27,7 @@ mask_reasons <- function(rows, build) {
     unplaced = !is_placed & any(is_placed)
   )
   reasons <- rep(NA_character_, nrow(rows))
-  for (reason in rev(names(holds))) reasons[holds[[reason]]] <- reason
+  for (reason in rev(union(mask, names(holds)))) reasons[holds[[reason]]] <- reason
   reasons
 }
 
@@ -74,17 +76,14 @@ snp_numbers <- function(text) {
 
 #' The CpGs of the data that a panel leaves out, with a message that counts them
 #'
-#' @param probes A data frame from [manifest_probes()] or [placed_probes()].
+#' @param probes A data frame from [manifest_probes()], or `NULL` without a manifest.
 #' @param ids A character vector, the sites that the panel could choose.
 #' @param keep A character vector of sites that the user insists on.
 #' @param reasons A character vector of names of `MASK_REASONS`.
 #' @noRd
 masked_cpgs <- function(probes, ids, keep, reasons) {
-  if (nrow(probes) == 0 || length(reasons) == 0) {
-    return(character())
-  }
-  unsafe <- which(probes$mask %in% reasons)
-  reason <- probes$mask[unsafe][match(ids, cpg_sites(probes$cpg[unsafe]))]
+  reason <- if (is.null(probes)) sex_by_position(ids) else listed_reasons(probes, ids, reasons)
+  reason[!reason %in% reasons] <- NA
   is_kept <- !is.na(reason) & ids %in% keep
   if (any(is_kept)) {
     warn("{.arg keep} holds unsafe probes: {count_reasons(reason[is_kept])}
@@ -93,7 +92,7 @@ masked_cpgs <- function(probes, ids, keep, reasons) {
   is_masked <- !is.na(reason) & !is_kept
   if (all(is_masked)) {
     abort(c(
-      "The manifest marks every CpG as unsafe: {count_reasons(reason)}.",
+      "Every CpG of {.arg data} is unsafe: {count_reasons(reason)}.",
       i = "Set {.code mask = FALSE} to use them all the same."
     ), "masks")
   }
@@ -109,11 +108,33 @@ masked_cpgs <- function(probes, ids, keep, reasons) {
   ids[is_masked]
 }
 
-#' The unsafe markers among those that are named by their position
+#' For each site, one of `reasons` that holds for any of its probes, or NA
+#'
+#' A site that the manifest lacks could be anywhere, on a sex chromosome too.
+#'
+#' @inheritParams masked_cpgs
 #' @noRd
-placed_probes <- function(ids) {
+listed_reasons <- function(probes, ids, reasons) {
+  sites <- cpg_sites(probes$cpg)
+  unsafe <- which(probes$mask %in% reasons)
+  reason <- probes$mask[unsafe][match(ids, sites[unsafe])]
+  if (all(is.na(probes$position))) reason else replace(reason, !ids %in% sites, "unplaced")
+}
+
+sex_by_position <- function(ids) {
   is_sex <- Reduce(`|`, lapply(c("chrX:", "chrY:", "X:", "Y:"), startsWith, x = as.character(ids)))
-  new_frame(cpg = ids[is_sex], mask = rep("sex", sum(is_sex)))
+  c(NA, "sex")[1 + is_sex]
+}
+
+#' @param mask A character vector of names of `MASK_REASONS`.
+#' @param ids A character vector, the data's markers.
+#' @noRd
+check_mask_without_manifest <- function(mask, ids) {
+  is_placed <- any(grepl(":", ids, fixed = TRUE, useBytes = TRUE))
+  untold <- setdiff(mask, if (is_placed) "sex")
+  if (length(untold) > 0) {
+    abort("{.arg mask} needs a {.arg manifest} to tell {some_of(untold)}.", "argument")
+  }
 }
 
 count_reasons <- function(reason) {

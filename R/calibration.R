@@ -1,8 +1,3 @@
-# Three points fix a hyperbola, and a fourth shows the noise.
-MIN_STANDARD_LEVELS <- 3
-MIN_STANDARDS <- 4
-MAX_STANDARD_LEVELS <- 200
-
 # Where an assay is flagged: its readings' span from 0 to 100% methylation, the factor by which its
 # PCR favours one allele, and the error of one corrected reading.
 MIN_ASSAY_SPAN <- 0.2
@@ -18,10 +13,10 @@ MAX_ASSAY_ERROR <- 0.075
 #' use a copy of the panel whose `calibration` is set to `NULL`.
 #'
 #' @section Standards:
-#' Mix fully methylated and unmethylated DNA to at least three levels, better five or more that
-#' include 0 and 100%, and measure each in several wells, as you measure samples. Assays that the
-#' table lacks keep their earlier curves, so after [replace_cpgs()] only the new ones need
-#' standards.
+#' Mix fully methylated and unmethylated DNA to at least three levels that span 50 percentage
+#' points, better five or more that include 0 and 100%, and measure each in several wells, as you
+#' measure samples. Assays that the table lacks keep their earlier curves, so after [replace_cpgs()]
+#' only the new ones need standards.
 #'
 #' @section Model:
 #' At the methylation \eqn{x}, an assay reads \eqn{l + (h - l) bx / (1 - x + bx) + d(x) + e}. The
@@ -42,9 +37,9 @@ MAX_ASSAY_ERROR <- 0.075
 #'
 #' @param panel A panel from [design_panel()].
 #' @param standards A data frame, a matrix, or the path of a table or workbook, with a row for each
-#'   well. The first column is the known methylation, in percent if any value is above 1. The others
-#'   are the readings, under the CpGs' ids or the names from [name_assays()], with NA where a well
-#'   failed.
+#'   well. The first column, after any that numbers the rows, is the known methylation, in percent
+#'   if any value is above 1. The others are the readings, under the CpGs' ids or the names from
+#'   [name_assays()], with NA where a well failed.
 #' @param scale A string, the scale of the readings: `"auto"`, `"beta"` or `"percent"`.
 #' @inheritParams methylation_data
 #' @return The panel with `calibration`, a list of three data frames. Values are from 0 to 1.
@@ -86,64 +81,6 @@ calibrate_panel <- function(panel, standards, scale = "auto", reading = list()) 
   warn_uncalibrated(panel)
   warn_poor_assays(panel, fitted$assays)
   panel
-}
-
-#' @inheritParams calibrate_panel
-#' @return A list of `known`, a double vector, and `readings`, a matrix of wells by named CpGs.
-#' @noRd
-read_standards <- function(standards, panel, scale, reading) {
-  if (is.matrix(standards)) standards <- as.data.frame(standards, optional = TRUE)
-  if (!is.data.frame(standards) && !rlang::is_string(standards)) {
-    abort_argument(standards, "a table of known methylation and readings, or its path", "standards")
-  }
-  reading$columns <- utils::modifyList(list(sample = 1), as.list(reading$columns))
-  view <- withCallingHandlers(
-    as_view(
-      standards, "columns",
-      markers = assay_markers(panel), scale = scale, reading = reading, arg = "standards"
-    ),
-    cimplec_error_no_overlap = function(error) {
-      abort(
-        "Name the columns of {.arg standards} by the panel's CpGs, or first tell {.fn name_assays}
-         which CpG each of your assays reads.", "no_overlap", error
-      )
-    }
-  )
-  known <- known_methylation(view$sample_ids, n_cpgs(view) < nrow(panel$reference))
-  readings <- t(view_matrix(as_beta_view(view, scale)))
-  dimnames(readings) <- list(NULL, assay_cpgs(panel$assays, view$cpg_ids, "standards"))
-  readings <- readings[, colSums(!is.na(readings)) > 0, drop = FALSE]
-  # Levels that differ by less than any pipette can are one.
-  levels <- colSums(rowsum(+!is.na(readings), round(known, 6)) > 0)
-  is_short <- levels < MIN_STANDARD_LEVELS | colSums(!is.na(readings)) < MIN_STANDARDS
-  if (any(is_short) || ncol(readings) == 0) {
-    abort(c(
-      "A curve takes at least {MIN_STANDARDS} readings, at {MIN_STANDARD_LEVELS} levels or more.",
-      x = if (any(is_short)) {
-        "There are fewer for {some_of(names_of_assays(panel, colnames(readings)[is_short]))}."
-      }
-    ), "standards")
-  }
-  list(known = known, readings = readings)
-}
-
-#' The first column of the standards, from 0 to 1
-#'
-#' @param cells A character vector, that column as it is written.
-#' @param lacks_assays A flag: some assay has no column, so this one could be its readings.
-#' @noRd
-known_methylation <- function(cells, lacks_assays) {
-  levels <- unique(cells)
-  known <- if (length(levels) <= MAX_STANDARD_LEVELS) loose_numbers(levels)[match(cells, levels)]
-  is_sound <- !is.null(known) && !anyNA(known) && all(known >= 0 & known <= 100)
-  if (!is_sound || lacks_assays && !0 %in% known && length(levels) > 0.75 * length(cells)) {
-    abort(c(
-      "The first column of {.arg standards} must be the known methylation of each well, from 0 to
-       100%, at up to {MAX_STANDARD_LEVELS} levels.",
-      x = "It holds {some_of(levels, 8)}."
-    ), "standards")
-  }
-  if (any(known > 1 | grepl("%", cells, fixed = TRUE))) known / 100 else known
 }
 
 #' @inheritParams fit_calibration

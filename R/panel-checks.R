@@ -1,5 +1,18 @@
 FINGERPRINT_CPGS <- 200
 
+#' A view of the purified samples, given the arguments of [design_panel()]
+#' @noRd
+purified_view <- function(data, labels, groups, cpgs_in, scale, depth, reading, threads, workers) {
+  label_columns <- if (is.null(labels) || rlang::is_string(labels)) {
+    as.character(Filter(rlang::is_string, list(labels, groups)))
+  }
+  as_view(
+    data, cpgs_in,
+    samples = labels, label_columns = label_columns, workers = workers, scale = scale,
+    depth = depth, reading = reading, threads = threads
+  )
+}
+
 #' Complete and check what [design_panel()] was asked for
 #'
 #' @param plan A list of its checked arguments.
@@ -14,6 +27,9 @@ panel_plan <- function(plan, view, labels, groups, keep) {
     abort(
       "{.arg labels} must name two types or more, not just {some_of(levels(classes))}.", "labels"
     )
+  }
+  if (!is.null(groups) && plan$k_folds == 1) {
+    abort("{.arg groups} applies only to cross-validation, not to {.code k_folds = 1}.", "argument")
   }
   groups <- as_groups(groups, view)
   plan$order <- order(classes, sample_fingerprints(view), groups %||% classes)
@@ -31,12 +47,8 @@ panel_plan <- function(plan, view, labels, groups, keep) {
   if (plan$size < length(plan$keep)) {
     abort("{.arg keep} has {length(plan$keep)} CpGs, but {.arg size} is {plan$size}.", "panel_size")
   }
-  n_given <- sum(!is.null(plan$mixtures), !is.null(plan$truth))
-  if (n_given == 1 || (n_given == 2 && plan$method != "idol")) {
-    abort(
-      "{.arg mixtures} and {.arg truth} go together, and with {.code method = \"idol\"}.",
-      "argument"
-    )
+  if (is.null(plan$mixtures) != is.null(plan$truth)) {
+    abort("{.arg mixtures} and {.arg truth} go together.", "argument")
   }
   plan
 }
@@ -79,12 +91,12 @@ reported_types <- function(panel) {
 #' Stop at an argument that the method would ignore
 #'
 #' @param method A string.
-#' @param is_given A logical vector, named by arguments.
+#' @param is_given A logical vector, named by arguments that apply either to `"idol"` alone or to
+#'   all other methods.
 #' @noRd
 check_applicable <- function(method, is_given) {
-  idle <- intersect(
-    names(which(is_given)), if (method == "idol") c("k_folds", "groups", "types") else "iterations"
-  )
+  for_idol <- names(is_given) %in% c("iterations", "mixtures", "truth")
+  idle <- names(which(is_given & for_idol != (method == "idol")))
   if (length(idle) > 0) {
     abort("{.arg {idle}} {?does/do} not apply to {.code method = \"{method}\"}.", "argument")
   }

@@ -1,5 +1,6 @@
 PANEL_FORMAT_VERSION <- 2L
-OPTIONAL_PARTS <- c("assays", "calibration", "neighbours", "candidates", "probes")
+PANEL_METHODS <- c("joint", "ttest", "gap", "idol")
+OPTIONAL_PARTS <- c("assays", "calibration", "neighbours", "candidates", "probes", "screened")
 
 # Below this the floor would no longer keep the search's rank-one updates well conditioned.
 MIN_ASSAY_SD <- 0.001
@@ -40,7 +41,7 @@ MIN_ASSAY_SD <- 0.001
 #' * `"snp"`: with a SNP within two bases whose minor allele frequency is at least 1%. The 450K
 #'   manifest gives no frequencies, so there it is any SNP within ten bases.
 #' * `"not_cpg"`: the `rs`, `nv` and `ch` probes.
-#' * `"unplaced"`: without a position in the genome build.
+#' * `"unplaced"`: without a position in the genome build, or not in the manifest at all.
 #'
 #' CpGs in `keep` stay, with a warning. Manifests do not mark cross-reactive probes: pass
 #' [get_mask()] as `exclude` for those.
@@ -76,8 +77,8 @@ MIN_ASSAY_SD <- 0.001
 #'   [get_cpg_annotation()], or `NULL`. It shows which probes are unsafe, and locates the CpGs as
 #'   [annotate_panel()] does.
 #' @param mask `TRUE` to leave out all unsafe probes, `FALSE` for none, or a character vector of the
-#'   kinds to leave out.
-#' @inheritParams get_cpg_annotation
+#'   kinds to leave out. Without a `manifest`, only `"sex"` can be told, from markers' positions.
+#' @param genome A string, the genome build, such as `"hg19"`, or `NULL` for the manifest's newest.
 #' @inheritParams methylation_data
 #' @return A list of class `cpg_panel`; see [summary.cpg_panel()] and [plot.cpg_panel()].
 #' * `reference`: a matrix of mean beta values, CpGs by types.
@@ -92,6 +93,7 @@ MIN_ASSAY_SD <- 0.001
 #'   substitute (`stand_in`), and the fraction of the lost information that it `restores`.
 #' * `locations`, `neighbours`, `probes`: see [annotate_panel()]. `NULL` without a manifest.
 #' * `candidates`: the ids of the spare CpGs from which [replace_cpgs()] chooses.
+#' * `screened`: the ids of the CpGs on which `noise` was learned.
 #' * `settings`: a list of the `method`, `assay_sd`, `k_folds` (as used), whether the
 #'   folds were `grouped`, the CpGs to `keep`, and the kinds of probe to `mask`.
 #' * `format_version`: a whole number.
@@ -118,10 +120,11 @@ design_panel <- function(data, labels = NULL, size, method = c("joint", "ttest",
                          threads = NULL, BPPARAM = NULL) {
   check_required()
   check_dots_empty(...)
-  method <- check_choice(method, c("joint", "ttest", "gap", "idol"))
+  method <- check_choice(method, PANEL_METHODS)
   check_applicable(method, c(
     k_folds = !missing(k_folds) && check_count(k_folds) > 1, groups = !is.null(groups),
-    types = !is.null(types), iterations = !missing(iterations)
+    types = !is.null(types), iterations = !missing(iterations), mixtures = !is.null(mixtures),
+    truth = !is.null(truth)
   ))
   plan <- list(
     method = method, size = check_count(size), types = types,
@@ -133,18 +136,11 @@ design_panel <- function(data, labels = NULL, size, method = c("joint", "ttest",
   if (is.null(manifest) && !is.null(genome)) {
     abort("{.arg genome} applies only with a {.arg manifest}.", "argument")
   }
-  probes <- if (!is.null(manifest)) manifest_probes(manifest, genome)
-  label_columns <- if (is.null(labels) || rlang::is_string(labels)) {
-    as.character(Filter(rlang::is_string, list(labels, groups)))
-  }
-  view <- as_view(
-    data, cpgs_in,
-    samples = labels, label_columns = label_columns, workers = BPPARAM, scale = scale,
-    depth = depth, reading = reading, threads = threads
-  )
+  probes <- if (!is.null(manifest)) manifest_probes(manifest, genome, mask = plan$mask)
+  view <- purified_view(data, labels, groups, cpgs_in, scale, depth, reading, threads, BPPARAM)
+  if (is.null(manifest) && is.character(mask)) check_mask_without_manifest(mask, view$cpg_ids)
   plan <- panel_plan(plan, view, labels, groups, keep)
-  ids <- view$cpg_ids
-  plan$masked <- masked_cpgs(probes %||% placed_probes(ids), ids, plan$keep, plan$mask)
+  plan$masked <- masked_cpgs(probes, view$cpg_ids, plan$keep, plan$mask)
   panel <- build_panel(read_candidates(view, plan), plan)
   if (is.null(probes)) panel else with_locations(panel, probes, view, scale)
 }
@@ -165,6 +161,7 @@ build_panel <- function(pool, plan) {
   # That the proportions sum to 1 counts as one more CpG.
   if (length(plan$types) == length(types)) check_rank(rbind(model$reference, 1), "data")
   validation <- cross_validate_panel(pool, plan)
+  if (is.null(validation)) plan$folds[] <- 0L
   panel <- new_panel(
     model$reference, model$noise,
     types = new_frame(
@@ -178,7 +175,7 @@ build_panel <- function(pool, plan) {
       grouped = !is.null(plan$groups), keep = plan$keep, mask = plan$mask
     )
   )
-  set_parts(panel, candidates = spare_cpgs(problem, cpgs))
+  set_parts(panel, candidates = spare_cpgs(problem, cpgs), screened = rownames(training$reference))
 }
 
 #' What one training set shows of its own candidates
@@ -191,10 +188,12 @@ build_panel <- function(pool, plan) {
 training_model <- function(pool, plan, fold = 0) {
   rows <- c(seq_along(plan$keep), pool$sets[[fold + 1]]$cpg)
   samples <- fold == 0 | plan$folds != fold
-  depth <- pool$depth[rows, samples, drop = FALSE]
-  values <- pool$values[rows, samples, drop = FALSE]
+  learned <- c(rows, pool$extra)
+  depth <- pool$depth[learned, samples, drop = FALSE]
+  values <- pool$values[learned, samples, drop = FALSE]
   model <- learn_model(values, plan$classes[samples], plan$assay_sd, depth)
-  c(model, list(rows = rows, depth = if (!is.null(depth)) rowMeans(depth)))
+  own <- seq_along(rows)
+  c(subset_model(model, own), list(rows = rows, depth = if (!is.null(depth)) rowMeans(depth)[own]))
 }
 
 new_panel <- function(reference, noise, types, curve, stand_ins, locations, settings,

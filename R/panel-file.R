@@ -113,7 +113,8 @@ panel_tables <- function(panel) {
     list(
       variance = matrix_table(noise$variance), loadings = matrix_table(noise$loadings),
       candidates = if (!is.null(panel$candidates)) new_frame(cpg = panel$candidates),
-      probes = panel$probes
+      probes = panel$probes,
+      screened = if (!is.null(panel$screened)) new_frame(cpg = panel$screened)
     )
   ))
 }
@@ -136,7 +137,7 @@ tables_panel <- function(tables, version) {
   set_parts(
     panel,
     assays = tables$assays, neighbours = tables$neighbours, candidates = tables$candidates$cpg,
-    probes = tables$probes,
+    probes = tables$probes, screened = tables$screened$cpg,
     calibration = if (is_calibrated) lapply(CALIBRATION_SECTIONS, function(name) tables[[name]])
   )
 }

@@ -22,7 +22,7 @@ pick_idol <- function(pool, training, plan) {
   free <- length(kept) + seq_len(n_free)
   values <- pool$values[training$rows, , drop = FALSE]
   known <- if (is.null(plan$mixtures)) {
-    mix_purified(fill_gaps(values, training$reference, plan$classes), plan)
+    mix_purified(fill_with_means(values, training$reference, plan$classes), plan)
   } else {
     read_mixtures(rownames(values), plan)
   }

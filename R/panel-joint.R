@@ -12,8 +12,8 @@ search_problem <- function(training, targets) {
   reference <- training$reference
   noise <- training$noise
   n_types <- ncol(reference)
-  # A type's noise enters by its squared proportion, whose mean this is under a flat Dirichlet. The
-  # proportions get it as their variance too, which is that of pure samples, so that a small panel
+  # A type's noise enters by its squared proportion, whose mean this is under a flat Dirichlet. It
+  # also scales the proportions' covariance, to twice that of such mixtures, so that a small panel
   # does not give up on the types that are hard to tell.
   mean_square <- 2 / (n_types * (n_types + 1))
   centre <- rowMeans(reference)

@@ -43,11 +43,18 @@ detection_limits <- function(panel, background = NULL, wells = 1, depth = NULL, 
   check_required()
   panel <- check_panel(panel)
   types <- colnames(panel$reference)
-  plan <- list(
+  predicted_limits(panel, list(
     background = if (!is.null(background)) check_background(background, types),
     wells = check_count(wells), depth = if (!is.null(depth)) check_number(depth, 1),
     n = check_count(n, 100, 1e5), threads = resolve_threads(threads)
-  )
+  ))
+}
+
+#' @param panel A checked panel.
+#' @param plan A list of the checked arguments of [detection_limits()], and the ids of any CpGs that
+#'   are `unread`.
+#' @noRd
+predicted_limits <- function(panel, plan) {
   estimate_at <- simulated_assay(panel, plan)
   reported <- reported_types(panel)
   limits <- vapply(cli::cli_progress_along(reported, "Simulating samples"), function(i) {
@@ -57,7 +64,8 @@ detection_limits <- function(panel, background = NULL, wells = 1, depth = NULL, 
     new_frame(cell_type = reported, lob = limits[1, ], lod = limits[2, ]),
     basis = cli::format_inline(
       "Predicted from the panel's noise model, by the definitions of CLSI EP17, for {plan$wells} ",
-      "well{?s}", if (!is.null(depth)) " at a depth of {round(depth)}",
+      "well{?s}", if (!is.null(plan$depth)) " at a depth of {round(plan$depth)}",
+      if (length(plan$unread) > 0) ", without {some_of(names_of_assays(panel, plan$unread))}",
       ". They were not verified on measured samples."
     )
   )
@@ -95,8 +103,7 @@ type_limits <- function(estimates) {
 
 #' Samples from a panel's model, whose random parts stay the same as their proportions change
 #'
-#' @param panel A panel.
-#' @param plan A list of the checked arguments of [detection_limits()].
+#' @inheritParams predicted_limits
 #' @return A function from a type's name and its proportion to that type's estimates.
 #' @noRd
 simulated_assay <- function(panel, plan) {
@@ -117,6 +124,7 @@ simulated_assay <- function(panel, plan) {
     betas <- donor_betas(model, proportions, draws)
     readings <- assay_precision(panel, model$noise$floor, betas, plan)
     readings$values <- readings$values + sqrt(readings$floor) * draws$assay
+    readings$values[plan$unread, ] <- NA
     estimates <- fit_gls(model, readings, plan$threads)$proportions[, k]
     replace(estimates, is.na(estimates), 0)
   }
@@ -155,14 +163,23 @@ assay_precision <- function(panel, floor, betas, plan) {
   corrected_readings(panel, without_flat_assays(panel, betas), variance)
 }
 
-#' The limits that go with a result, or `NULL` if it is not that of a panel's own method
+#' The limits for a result's usual sample, or `NULL` if it is not that of a panel's own method
 #' @noRd
 result_limits <- function(result) {
   if (is.null(result[["panel"]]) || result$method != "gls") {
     return(NULL)
   }
-  wells <- floor(stats::median(result$fit[["wells"]] %||% 1))
+  panel <- check_panel(result$panel, "result$panel")
   readings <- result$model$readings
-  depth <- readings$well_depth %||% usual_depth(readings$depth)
-  detection_limits(result$panel, wells = wells, depth = depth)
+  is_used <- result$fit$markers > 0
+  is_read <- !is.na(readings$values[, is_used, drop = FALSE])
+  read <- rownames(is_read)[which(rowMeans(is_read) >= 0.5)]
+  if (length(read) > 0) {
+    predicted_limits(panel, list(
+      wells = floor(stats::median(result$fit[["wells"]][is_used] %||% 1)),
+      depth = readings$well_depth %||% usual_depth(readings$depth),
+      unread = setdiff(rownames(panel$reference), read), n = formals(detection_limits)$n,
+      threads = resolve_threads(NULL)
+    ))
+  }
 }

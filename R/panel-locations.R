@@ -1,5 +1,4 @@
 PRIMER_COLUMNS <- c("Strand", "Strand_FR", "Forward_Sequence")
-PROBE_COLUMNS <- c("cpg", "chr", "position", "gene", "build", "strand", "sequence", "mask")
 STRAND_SIGNS <- c(F = "+", R = "-", "+" = "+", "-" = "-")
 
 # About the length of an amplicon from bisulfite-converted DNA.
@@ -26,7 +25,8 @@ NEIGHBOUR_BASES <- 200L
 #'   [get_cpg_annotation()].
 #' @param data Samples of the panel's types, in any form that [methylation_data] lists, on which to
 #'   compare neighbouring CpGs, or `NULL`.
-#' @inheritParams get_cpg_annotation
+#' @param genome A string, the genome build, such as `"hg19"` or `"GRCh38"`, or `NULL` for that of
+#'   an annotated panel, and else the newest that the manifest has.
 #' @inheritParams methylation_data
 #' @return `annotate_panel()` returns the panel with these data frames:
 #'   * `locations`: a row for each `cpg`, with its `chr`, the `position` of its C counted from 1,
@@ -58,7 +58,10 @@ annotate_panel <- function(panel, manifest, genome = NULL, data = NULL, cpgs_in 
                            scale = "auto") {
   check_required()
   panel <- check_panel(panel)
-  probes <- manifest_probes(manifest, genome, panel$locations)
+  if (is.null(data) && !(missing(cpgs_in) && missing(scale))) {
+    abort("{.arg cpgs_in} and {.arg scale} apply only with {.arg data}.", "argument")
+  }
+  probes <- manifest_probes(manifest, genome, panel$locations, mask_of(panel))
   view <- if (!is.null(data)) as_view(data, cpgs_in, scale = scale)
   panel <- with_locations(panel, probes, view, scale)
   warn_unsafe(panel)
@@ -69,23 +72,24 @@ annotate_panel <- function(panel, manifest, genome = NULL, data = NULL, cpgs_in 
 #'
 #' @inheritParams cpg_locations
 #' @param earlier A panel's `locations`, or `NULL`.
+#' @inheritParams mask_reasons
 #' @return A data frame of each `cpg`, its place, its `strand`, its `sequence` with the CpG in
 #'   brackets, and the reason to `mask` it. The attribute `has_snps` says if SNPs were listed.
 #' @noRd
-manifest_probes <- function(manifest, genome = NULL, earlier = NULL) {
-  if (is.data.frame(manifest) && identical(names(manifest), PROBE_COLUMNS) && is.null(genome)) {
-    return(manifest)
-  }
+manifest_probes <- function(manifest, genome = NULL, earlier = NULL, mask = NULL) {
   table <- manifest_columns(manifest, c(LOCATION_COLUMNS, PRIMER_COLUMNS, SNP_COLUMNS))
   build <- panel_build(table, genome, earlier)
   rows <- tidy_rows(table)
   strand <- text_column(rows, if ("Strand_FR" %in% names(rows)) "Strand_FR" else "Strand")
   probes <- list2DF(c(list(cpg = rows$IlmnID), locate_rows(rows, build), list(
     strand = unname(STRAND_SIGNS[strand]), sequence = text_column(rows, "Forward_Sequence"),
-    mask = mask_reasons(rows, build)
+    mask = mask_reasons(rows, build, mask)
   )))
   structure(probes, has_snps = any(SNP_COLUMNS %in% names(rows)))
 }
+
+# A panel of format 1 has only the `locations` of its own CpGs.
+probes_of <- function(panel) panel$probes %||% manifest_probes(panel$locations)
 
 #' @param panel A panel.
 #' @param probes A data frame from [manifest_probes()], or a panel's part of one.
@@ -191,7 +195,7 @@ assay_targets <- function(panel) {
   lowest <- function(x) if (all(is.na(x))) NA_real_ else min(x, na.rm = TRUE)
   table <- c(
     list(cpg = ids, assay = assay_names(panel)[match(ids, cpgs)], substitute_for = replaced),
-    probe_locations(panel$probes %||% manifest_probes(panel$locations), ids)[-1],
+    probe_locations(probes_of(panel), ids)[-1],
     list(
       neighbours = unname(lengths(correlations)),
       correlation = vapply(correlations, lowest, 0, USE.NAMES = FALSE)

@@ -6,8 +6,8 @@ MAX_TARGETED_CPGS <- 20000
 #' @param readings A list of matrices, markers by wells: the `values` and their `depth` or `NULL`.
 #' @param reference A list from [as_reference()], for a panel or any other reference.
 #' @param replicates As the user gave it.
-#' @return A list as for [fit_gls()]. It may also have the median `well_depth`, each sample's number
-#'   of `wells`, and the table of `discordant` ones.
+#' @return A list as for [fit_gls()]. It may also have the median `well_depth`, each sample's usual
+#'   number of `wells` for an assay, and the table of `discordant` ones.
 #' @noRd
 assay_readings <- function(readings, reference, replicates) {
   panel <- panel_of(reference)
@@ -34,8 +34,10 @@ assay_readings <- function(readings, reference, replicates) {
   }
   discordant <- pooled$discordant
   assay <- names_of_assays(panel, discordant$cpg)
+  # A row may hold one assay or all of them, so wells are counted for each assay that has any.
+  wells <- colSums(pooled$wells) / pmax(colSums(pooled$wells > 0), 1)
   c(readings, list(
-    wells = tabulate(samples), well_depth = well_depth,
+    wells = as.integer(round(wells)), well_depth = well_depth,
     discordant = list2DF(append(discordant, list(assay = assay), after = 2))
   ))
 }

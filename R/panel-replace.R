@@ -1,6 +1,6 @@
-REDESIGN_ARGUMENTS <- c(
-  "depth", "reading", "cpgs_in", "scale", "threads", "BPPARAM", "mixtures", "truth", "iterations"
-)
+# The samples are the panel's own if its means and variances come back within this fraction, which
+# allows for rounding.
+SAME_SAMPLES_TOLERANCE <- 0.02
 
 # A panel keeps this many substitutes for each CpG, and this many more CpGs than it has from the top
 # of the screen.
@@ -14,18 +14,20 @@ SCREENED_SPARES <- 30L
 #' for each CpG, and the best of its screen. So whatever it left out stays out: masked probes,
 #' `exclude`, what is not in `include`, and CpGs that failed before.
 #'
-#' The panel keeps its locations and gains those of the new CpGs. The other assays keep their names
-#' and calibration. It also keeps its cross-validated errors, since new ones would be too low: the
-#' kept CpGs were chosen on all the samples.
+#' The other assays keep their reference, noise model, locations, names and calibration. The panel
+#' also keeps its cross-validated errors, since new ones would be too low: the kept CpGs were chosen
+#' on all the samples. So the samples must be those of the design. To learn from others, give
+#' [design_panel()] the CpGs that work as `keep`.
 #'
 #' @param panel A panel from [design_panel()].
 #' @param failed A character vector: the CpGs to replace, by id or by their assay's name.
 #' @param data,labels The purified samples from which the panel was designed, and their types.
-#' @param ... For [design_panel()]: `depth`, `reading`, `cpgs_in`, `scale`, `threads` and `BPPARAM`,
-#'   and `mixtures`, `truth` and `iterations` for an `"idol"` panel.
+#' @param ... Must be empty.
 #' @param with A character vector of CpGs that must be among the new ones, such as a substitute from
 #'   [assay_targets()] for which primers fit, or `NULL`.
 #' @param exclude A character vector of further CpGs not to choose, or `NULL`.
+#' @inheritParams design_panel
+#' @inheritParams methylation_data
 #' @return A panel of the same size.
 #' @examples
 #' purified <- train_targets$cell_type %in% c("blood_cells", "glia", "neurons")
@@ -34,36 +36,77 @@ SCREENED_SPARES <- 30L
 #' panel <- design_panel(betas, labels, size = 6)
 #' replace_cpgs(panel, rownames(panel$reference)[1], betas, labels)
 #' @export
-replace_cpgs <- function(panel, failed, data, labels = NULL, ..., with = NULL, exclude = NULL) {
+replace_cpgs <- function(panel, failed, data, labels = NULL, ..., with = NULL, exclude = NULL,
+                         mixtures = NULL, truth = NULL, iterations = 500, depth = NULL,
+                         reading = list(), cpgs_in = "auto", scale = "auto", threads = NULL,
+                         BPPARAM = NULL) {
   check_required()
+  check_dots_empty(...)
   panel <- check_panel(panel)
+  method <- check_choice(panel$settings$method, PANEL_METHODS, "panel$settings$method")
+  check_applicable(method, c(
+    iterations = !missing(iterations), mixtures = !is.null(mixtures), truth = !is.null(truth)
+  ))
   failed <- failed_cpgs(panel, failed)
-  own <- intersect(...names(), setdiff(names(formals(design_panel)), REDESIGN_ARGUMENTS))
-  if (length(own) > 0) {
-    abort("{.arg {own}} can't be set here. To change {?it/them}, design a new panel.", "argument")
-  }
   kept <- setdiff(rownames(panel$reference), failed)
   with <- if (!is.null(with)) setdiff(cpg_sites(check_strings(with)), kept)
+  if (any(with %in% failed)) {
+    abort("{.arg with} has CpGs that failed: {some_of(intersect(with, failed))}.", "argument")
+  }
   if (length(with) > length(failed)) {
     abort("{.arg with} has {length(with)} CpGs, but only {length(failed)} failed.", "argument")
   }
   unsafe <- cpg_sites(panel$probes$cpg[panel$probes$mask %in% mask_of(panel)])
   excluded <- if (!is.null(exclude)) cpg_sites(check_strings(exclude))
-  unwanted <- setdiff(c(unsafe, excluded), c(kept, with))
-  spares <- free_spares(panel, c(failed, unwanted, with), length(failed) - length(with))
-  types <- reported_types(panel)
-  renewed <- design_panel(
-    data, labels, nrow(panel$reference), panel$settings$method, ...,
-    types = if (length(types) < ncol(panel$reference)) types, keep = c(kept, with),
-    exclude = c(failed, unwanted), include = if (!is.null(spares)) c(kept, with, spares),
-    k_folds = 1, assay_sd = panel$settings$assay_sd, manifest = panel$probes %||% panel$locations,
-    mask = FALSE
+  unwanted <- setdiff(c(failed, unsafe, excluded), c(kept, with))
+  spares <- free_spares(panel, c(unwanted, with), length(failed) - length(with))
+  plan <- list(
+    method = method, size = nrow(panel$reference), types = reported_types(panel), k_folds = 1L,
+    assay_sd = check_number(panel$settings$assay_sd, MIN_ASSAY_SD, 1),
+    iterations = check_count(iterations), mixtures = mixtures, truth = truth, scale = scale,
+    threads = resolve_threads(threads), screened = panel$screened,
+    include = if (!is.null(spares)) c(kept, with, spares), masked = unwanted
   )
+  view <- purified_view(data, labels, NULL, cpgs_in, scale, depth, reading, threads, BPPARAM)
+  check_same_types(levels(as_classes(labels, view)), panel)
+  absent <- setdiff(c(kept, with), view$cpg_ids)
+  if (length(absent) > 0) abort("{.arg data} lacks {some_of(absent)}.", "keep")
+  plan <- panel_plan(plan, view, labels, NULL, c(kept, with))
+  renewed <- build_panel(read_candidates(view, plan), plan)
+  check_same_samples(renewed, panel, kept)
   if (!is.null(spares)) {
     left <- setdiff(spares, rownames(renewed$reference))
-    renewed <- set_parts(renewed, candidates = left, probes = panel$probes %||% renewed$probes)
+    renewed <- set_parts(renewed, candidates = left, screened = panel$screened)
   }
+  if (!is.null(panel$locations)) renewed <- with_locations(renewed, probes_of(panel), view, scale)
   inherit_panel(renewed, panel, with)
+}
+
+check_same_types <- function(types, panel) {
+  if (!setequal(types, panel$types$type)) {
+    abort(c(
+      "{.arg labels} must have the panel's types, {some_of(panel$types$type, 12)}.",
+      x = "It has {some_of(types, 12)}."
+    ), "labels")
+  }
+}
+
+#' @param renewed,panel The new panel and the old.
+#' @param kept A character vector of the CpGs that they share.
+#' @noRd
+check_same_samples <- function(renewed, panel, kept) {
+  # A panel that does not list its screened CpGs has its noise learned on others.
+  parts <- c("reference", if (!is.null(panel$screened)) "variance")
+  at_kept <- function(x) {
+    lapply(c(x["reference"], x$noise)[parts], function(part) part[kept, panel$types$type])
+  }
+  if (!isTRUE(all.equal(at_kept(panel), at_kept(renewed), tolerance = SAME_SAMPLES_TOLERANCE))) {
+    abort(c(
+      "{.arg data} and {.arg labels} are not those from which the panel was designed.",
+      i = "Pass the same samples and labels, with all their CpGs and any {.arg depth}.",
+      i = "For other samples, give {.fn design_panel} the CpGs that work as {.arg keep}."
+    ), "samples")
+  }
 }
 
 #' The ids of the candidates that a panel keeps for [replace_cpgs()]
@@ -120,12 +163,6 @@ failed_cpgs <- function(panel, failed) {
 #' @noRd
 inherit_panel <- function(renewed, panel, with) {
   types <- match(renewed$types$type, panel$types$type)
-  if (anyNA(types) || length(types) != nrow(panel$types)) {
-    abort(c(
-      "{.arg labels} must have the panel's types, {some_of(panel$types$type, 12)}.",
-      x = "It has {some_of(renewed$types$type, 12)}."
-    ), "labels")
-  }
   cpgs <- rownames(renewed$reference)
   errors <- intersect(c("validated", "rmse"), names(panel$types))
   renewed$types[errors] <- take_rows(panel$types[errors], types)

@@ -90,11 +90,13 @@ take_turns <- function(best, lists_per_type) {
 #' @param plan A list from [panel_plan()].
 #' @return A list. `values` and `depth`, which may be `NULL`, are matrices of the candidates by the
 #'   samples in the plan's order. The kept CpGs come first. For all samples, and then without each
-#'   fold, `sets` has a table from [take_turns()] whose `cpg` is a row of those matrices.
+#'   fold, `sets` has a table from [take_turns()] whose `cpg` is a row of those matrices. The
+#'   `extra` rows are the other CpGs of `plan$screened`, which serve only to learn the noise.
 #' @noRd
 read_candidates <- function(view, plan) {
   allowed <- restrict_cpgs(view, plan$include, plan$exclude)
-  if (length(plan$masked) > 0) allowed <- restrict_cpgs(allowed, exclude = plan$masked)
+  masked <- plan$masked[plan$masked %in% allowed$cpg_ids]
+  if (length(masked) > 0) allowed <- restrict_cpgs(allowed, exclude = masked)
   wanted <- max(N_CANDIDATES, CANDIDATES_PER_PLACE * plan$size)
   # Small data pass whole, since a CpG that marks nothing may still cancel another's noise.
   kind <- switch(plan$method,
@@ -108,9 +110,13 @@ read_candidates <- function(view, plan) {
   cpgs <- sort(unique(unlist(lapply(found$sets, `[[`, "cpg"))))
   kept <- match(plan$keep, view$cpg_ids)
   rows <- c(kept, match(cpg_positions(allowed)[cpgs], cpg_positions(view)))
-  view <- in_memory(subset_view(view, rows, plan$order))
+  extra <- setdiff(match(plan$screened, view$cpg_ids), c(rows, NA))
+  view <- in_memory(subset_view(view, c(rows, extra), plan$order))
   read <- on_beta_scale(view, plan$scale, function(view) copy_view(view, plan$threads))
-  pool <- list(values = read$values, depth = view_depth(view, plan$threads))
+  pool <- list(
+    values = read$values, depth = view_depth(view, plan$threads),
+    extra = length(rows) + seq_along(extra)
+  )
   pool$values[is.infinite(pool$values)] <- NA
   check_kept_values(pool$values[seq_along(kept), , drop = FALSE], plan$classes)
   pool$sets <- lapply(found$sets, function(set) {

@@ -89,7 +89,7 @@ fold_errors <- function(pool, plan, fold, sizes) {
   classes <- plan$classes[plan$folds == fold]
   donors <- pool$values[training$rows[cpgs], plan$folds == fold, drop = FALSE]
   recipes <- draw_recipes(classes, ceiling(N_VALIDATION_MIXTURES / max(plan$folds)))
-  mixed <- fill_gaps(donors, model$reference, classes) %*% recipes$weights
+  mixed <- fill_with_means(donors, model$reference, classes) %*% recipes$weights
   mixed <- mixed + stats::rnorm(length(mixed), sd = plan$assay_sd)
   truth <- t(recipes$proportions)
   errors <- lapply(lapply(sizes, seq_len), function(first) {
@@ -97,15 +97,6 @@ fold_errors <- function(pool, plan, fold, sizes) {
     fit_gls(subset_model(model, first), readings, plan$threads)$proportions - truth
   })
   list(truth = truth, errors = errors)
-}
-
-#' @param values A matrix of CpGs by samples, whose missing values become their type's mean.
-#' @param means A matrix of the same CpGs by types.
-#' @param classes A factor along the samples.
-#' @noRd
-fill_gaps <- function(values, means, classes) {
-  gaps <- which(is.na(values), arr.ind = TRUE)
-  replace(values, gaps, means[cbind(gaps[, 1], as.integer(classes)[gaps[, 2]])])
 }
 
 #' Flat Dirichlet mixtures of one random donor of each type that has any

@@ -13,7 +13,8 @@
 #' @param path A string, the file to write. An existing one is replaced.
 #' @param title A string.
 #' @param limits A data frame from [detection_limits()], or `NULL`. By default, for a panel
-#'   and the method `"gls"`, they are computed for the result's usual number of wells and depth.
+#'   and the method `"gls"`, they are computed for the result's usual number of wells and depth, and
+#'   without the assays that most of its samples lack.
 #' @param agreement The result of [validate_deconvolution()], to be shown too, or `NULL`.
 #' @return `path`, invisibly.
 #' @examples

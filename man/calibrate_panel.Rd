@@ -10,9 +10,9 @@ calibrate_panel(panel, standards, scale = "auto", reading = list())
 \item{panel}{A panel from \code{\link[=design_panel]{design_panel()}}.}
 
 \item{standards}{A data frame, a matrix, or the path of a table or workbook, with a row for each
-well. The first column is the known methylation, in percent if any value is above 1. The others
-are the readings, under the CpGs' ids or the names from \code{\link[=name_assays]{name_assays()}}, with NA where a well
-failed.}
+well. The first column, after any that numbers the rows, is the known methylation, in percent
+if any value is above 1. The others are the readings, under the CpGs' ids or the names from
+\code{\link[=name_assays]{name_assays()}}, with NA where a well failed.}
 
 \item{scale}{A string, the scale of the readings: \code{"auto"}, \code{"beta"} or \code{"percent"}.}
 
@@ -42,10 +42,10 @@ use a copy of the panel whose \code{calibration} is set to \code{NULL}.
 }
 \section{Standards}{
 
-Mix fully methylated and unmethylated DNA to at least three levels, better five or more that
-include 0 and 100\%, and measure each in several wells, as you measure samples. Assays that the
-table lacks keep their earlier curves, so after \code{\link[=replace_cpgs]{replace_cpgs()}} only the new ones need
-standards.
+Mix fully methylated and unmethylated DNA to at least three levels that span 50 percentage
+points, better five or more that include 0 and 100\%, and measure each in several wells, as you
+measure samples. Assays that the table lacks keep their earlier curves, so after \code{\link[=replace_cpgs]{replace_cpgs()}}
+only the new ones need standards.
 }
 
 \section{Model}{

@@ -70,11 +70,10 @@ samples are mixed.}
 \code{\link[=get_cpg_annotation]{get_cpg_annotation()}}, or \code{NULL}. It shows which probes are unsafe, and locates the CpGs as
 \code{\link[=annotate_panel]{annotate_panel()}} does.}
 
-\item{genome}{A string, the genome build, such as \code{"hg19"} or \code{"GRCh38"}, or \code{NULL} for that of
-an annotated panel, and else the newest that the manifest has.}
+\item{genome}{A string, the genome build, such as \code{"hg19"}, or \code{NULL} for the manifest's newest.}
 
 \item{mask}{\code{TRUE} to leave out all unsafe probes, \code{FALSE} for none, or a character vector of the
-kinds to leave out.}
+kinds to leave out. Without a \code{manifest}, only \code{"sex"} can be told, from markers' positions.}
 
 \item{depth}{A numeric matrix like the data, with the number of calls behind each value, or
 \code{NULL} for any that the data carries.}
@@ -108,6 +107,7 @@ that over the folds. \code{NULL} without cross-validation.
 substitute (\code{stand_in}), and the fraction of the lost information that it \code{restores}.
 \item \code{locations}, \code{neighbours}, \code{probes}: see \code{\link[=annotate_panel]{annotate_panel()}}. \code{NULL} without a manifest.
 \item \code{candidates}: the ids of the spare CpGs from which \code{\link[=replace_cpgs]{replace_cpgs()}} chooses.
+\item \code{screened}: the ids of the CpGs on which \code{noise} was learned.
 \item \code{settings}: a list of the \code{method}, \code{assay_sd}, \code{k_folds} (as used), whether the
 folds were \code{grouped}, the CpGs to \code{keep}, and the kinds of probe to \code{mask}.
 \item \code{format_version}: a whole number.
@@ -154,7 +154,7 @@ named by position need no manifest for this.
 \item \code{"snp"}: with a SNP within two bases whose minor allele frequency is at least 1\%. The 450K
 manifest gives no frequencies, so there it is any SNP within ten bases.
 \item \code{"not_cpg"}: the \code{rs}, \code{nv} and \code{ch} probes.
-\item \code{"unplaced"}: without a position in the genome build.
+\item \code{"unplaced"}: without a position in the genome build, or not in the manifest at all.
 }
 
 CpGs in \code{keep} stay, with a warning. Manifests do not mark cross-reactive probes: pass

@@ -27,8 +27,8 @@ get_cpg_annotation(
 CSV file (plain, gzipped or zipped), or a data frame with its columns or those of
 \code{minfi::getAnnotation()}. With \code{NULL}, \code{is_epic} names the array.}
 
-\item{genome}{A string, the genome build, such as \code{"hg19"} or \code{"GRCh38"}, or \code{NULL} for that of
-an annotated panel, and else the newest that the manifest has.}
+\item{genome}{A string, the genome build, such as \code{"hg19"} or \code{"GRCh38"}, or \code{NULL} for the
+positions in the manifest's own columns.}
 }
 \value{
 A data frame with a row for each CpG, in the order asked for, without unknown and

@@ -11,7 +11,16 @@ replace_cpgs(
   labels = NULL,
   ...,
   with = NULL,
-  exclude = NULL
+  exclude = NULL,
+  mixtures = NULL,
+  truth = NULL,
+  iterations = 500,
+  depth = NULL,
+  reading = list(),
+  cpgs_in = "auto",
+  scale = "auto",
+  threads = NULL,
+  BPPARAM = NULL
 )
 }
 \arguments{
@@ -21,13 +30,35 @@ replace_cpgs(
 
 \item{data, labels}{The purified samples from which the panel was designed, and their types.}
 
-\item{...}{For \code{\link[=design_panel]{design_panel()}}: \code{depth}, \code{reading}, \code{cpgs_in}, \code{scale}, \code{threads} and \code{BPPARAM},
-and \code{mixtures}, \code{truth} and \code{iterations} for an \code{"idol"} panel.}
+\item{...}{Must be empty.}
 
 \item{with}{A character vector of CpGs that must be among the new ones, such as a substitute from
 \code{\link[=assay_targets]{assay_targets()}} for which primers fit, or \code{NULL}.}
 
 \item{exclude}{A character vector of further CpGs not to choose, or \code{NULL}.}
+
+\item{mixtures, truth}{For \code{"idol"}: mixed samples, to which \code{scale} applies too, and a matrix or
+data frame of their known proportions with a column for each type. By default the purified
+samples are mixed.}
+
+\item{iterations}{A whole number, how many libraries \code{"idol"} tries.}
+
+\item{depth}{A numeric matrix like the data, with the number of calls behind each value, or
+\code{NULL} for any that the data carries.}
+
+\item{reading}{A named list of arguments of \code{\link[=read_methylation]{read_methylation()}}, for files, tables and calls:
+any of \code{min_coverage}, \code{pool_strands}, \code{count_5hmc}, \code{columns}, \code{sheet} and \code{encoding}.}
+
+\item{cpgs_in}{A string: whether CpGs are in \code{"rows"} or \code{"columns"}. By default it is worked
+out; see \link{methylation_data}.}
+
+\item{scale}{A string: \code{"beta"}, \code{"M"}, \code{"percent"}, or \code{"auto"} to tell by the values.}
+
+\item{threads}{A whole number, or \code{NULL} for \code{getOption("cimplec.threads")} and else all cores.
+Results do not depend on it.}
+
+\item{BPPARAM}{A BiocParallel parameter object whose workers share the blocks of data on disk,
+or \code{NULL} to read them in this process.}
 }
 \value{
 A panel of the same size.
@@ -39,9 +70,10 @@ for each CpG, and the best of its screen. So whatever it left out stays out: mas
 \code{exclude}, what is not in \code{include}, and CpGs that failed before.
 }
 \details{
-The panel keeps its locations and gains those of the new CpGs. The other assays keep their names
-and calibration. It also keeps its cross-validated errors, since new ones would be too low: the
-kept CpGs were chosen on all the samples.
+The other assays keep their reference, noise model, locations, names and calibration. The panel
+also keeps its cross-validated errors, since new ones would be too low: the kept CpGs were chosen
+on all the samples. So the samples must be those of the design. To learn from others, give
+\code{\link[=design_panel]{design_panel()}} the CpGs that work as \code{keep}.
 }
 \examples{
 purified <- train_targets$cell_type \%in\% c("blood_cells", "glia", "neurons")

@@ -20,7 +20,8 @@ write_report(
 \item{title}{A string.}
 
 \item{limits}{A data frame from \code{\link[=detection_limits]{detection_limits()}}, or \code{NULL}. By default, for a panel
-and the method \code{"gls"}, they are computed for the result's usual number of wells and depth.}
+and the method \code{"gls"}, they are computed for the result's usual number of wells and depth, and
+without the assays that most of its samples lack.}
 
 \item{agreement}{The result of \code{\link[=validate_deconvolution]{validate_deconvolution()}}, to be shown too, or \code{NULL}.}
 }

@@ -33,11 +33,27 @@ test_that("sex chromosomes, other probes than CpGs and unplaced probes are maske
 })
 
 test_that("masking says how many CpGs went and why, and spares those that are kept", {
-  probes <- manifest_probes(cbind(toy_manifest("EPICv2"), Probe_SNPs_10 = c("rs1", "", "", "")))
+  probes <- manifest_probes(data.frame(
+    IlmnID = c("cg00000001_BC11", "cg00000002_TC21", "cg00000003_TC21"), CHR = c("1", "X", "2"),
+    MAPINFO = 100, Probe_SNPs_10 = c("rs1", "", "")
+  ))
   ids <- c("cg00000001", "cg00000002", "cg00000003")
   expect_snapshot(masked_cpgs(probes, ids, NULL, check_mask(TRUE)))
   expect_snapshot(masked_cpgs(probes, ids, ids[2], check_mask("sex")))
   expect_identical(masked_cpgs(probes, ids, NULL, check_mask(FALSE)), character())
   expect_error(masked_cpgs(probes, ids[1], NULL, "snp"), class = "cimplec_error_masks")
   expect_error(check_mask("chrX"), class = "cimplec_error_argument")
+})
+
+test_that("a CpG that the manifest lacks is unplaced, and no kind of mask hides another", {
+  manifest <- data.frame(
+    IlmnID = c("cg1", "cg2"), CHR = c("X", "1"), MAPINFO = 100, Probe_SNPs_10 = c("rs1", "")
+  )
+  masked <- function(mask, table = manifest) {
+    probes <- manifest_probes(table, mask = mask)
+    suppressMessages(masked_cpgs(probes, c("cg1", "cg2", "cg3"), NULL, mask))
+  }
+  expect_identical(masked("snp"), "cg1")
+  expect_identical(masked("unplaced"), "cg3")
+  expect_identical(masked(c("snp", "unplaced"), manifest[c(1, 4)]), "cg1")
 })

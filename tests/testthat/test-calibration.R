@@ -9,7 +9,8 @@ test_that("standards give the same curves however they are saved", {
   utils::write.csv2(named, path, row.names = FALSE)
   with_signs <- replace(named, 1, paste0(named[[1]], "%"))
   forms <- list(
-    path, utils::read.csv2(path), as.matrix(named), named[c(1, 4:2)], standards / 100, with_signs
+    path, utils::read.csv2(path), as.matrix(named), named[c(1, 4:2)], standards / 100, with_signs,
+    cbind(Well = 1:15, named), `rownames<-`(named, letters[1:15])
   )
   for (form in forms) {
     calibration <- suppressMessages(calibrate_panel(panel, form))$calibration
@@ -23,7 +24,9 @@ test_that("tables that are no standards are refused", {
   standards <- standards_for(panel)
   wrong <- list(
     standards[-1], standards[1:6, ], replace(standards, 1, letters[1:15]),
-    replace(standards, 1, 2 * standards[[1]])
+    replace(standards, 1, 2 * standards[[1]]), cbind(Level = rep(1:5, each = 3), standards),
+    replace(standards, 1, standards[[1]] / 4), cbind(Well = 13:27, standards),
+    pmax(standards[c(2:4, 1)] - 6, 0)
   )
   for (table in wrong) {
     expect_error(calibrate_panel(panel, table, "percent"), class = "cimplec_error_standards")

@@ -11,6 +11,10 @@ test_that("impossible requests are classed errors", {
   expect_error(design(9, mixtures = data$betas, truth = 1), class = "cimplec_error_argument")
   expect_snapshot(design(9, "idol", groups = rep(1:6, 3), k_folds = 3), error = TRUE)
   expect_error(design(9, iterations = 3), "iterations", class = "cimplec_error_argument")
+  expect_error(design(9, groups = rep(1:6, 3), k_folds = 1), class = "cimplec_error_argument")
+  for (mask in c("sex", "snp")) {
+    expect_error(design(9, mask = mask), "needs a `manifest`", class = "cimplec_error_argument")
+  }
   expect_error(design(9, types = "T"), class = "cimplec_error_types")
   expect_error(design(2), "at least 3", class = "cimplec_error_panel_size")
   expect_error(design(3, keep = ids[1:4]), class = "cimplec_error_panel_size")

@@ -1,5 +1,3 @@
-PANEL_METHODS <- c("joint", "ttest", "gap", "idol")
-
 test_that("every method gives `size` CpGs with the types' means, and obeys the lists of CpGs", {
   set.seed(1)
   data <- sorted_samples()

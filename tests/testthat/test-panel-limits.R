@@ -40,3 +40,15 @@ test_that("limits follow the assay, and leave the random numbers alone", {
   expect_error(lod(panel, c(x = 1)), class = "cimplec_error_types")
   expect_error(lod(panel, 1:3), class = "cimplec_error_argument")
 })
+
+test_that("a result's limits allow for the assays that its samples lack", {
+  set.seed(3)
+  panel <- small_panel(6, types = "b", k_folds = 1)
+  limits <- function(values) result_limits(quietly(deconvolute(panel, values)))
+  whole <- limits(panel$reference)
+  expect_identical(whole, detection_limits(panel))
+  fewer <- limits(replace(panel$reference[-1, ], 1:2, NA))
+  expect_gt(fewer$lod, 1.05 * whole$lod)
+  expect_match(attr(fewer, "basis"), paste0("without \"", rownames(panel$reference)[1], "\"."))
+  expect_null(limits(panel$reference * NA))
+})

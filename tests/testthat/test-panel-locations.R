@@ -26,6 +26,7 @@ test_that("targets and their substitutes get sequences, and neighbours that are 
   expect_identical(targets$position, 150L * match(targets$cpg, rownames(data$betas)))
   expect_identical(unique(substr(targets$sequence, targets$offset, targets$offset + 1)), "CG")
   expect_false(anyNA(targets$correlation))
+  expect_error(annotate_panel(panel, spaced_manifest(), scale = "M"), "only with `data`")
   expect_true(all(is.na(annotate_panel(panel, spaced_manifest())$neighbours$correlation)))
 })
 

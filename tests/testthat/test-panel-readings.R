@@ -88,3 +88,13 @@ test_that("a calibrated panel warns of data from an array", {
   array <- rbind(matrix(0.5, 30000, dimnames = list(paste0("cg1", 1:30000), NULL)), run$readings)
   expect_warning(deconvolute(run$panel, array), class = "cimplec_warning_calibration")
 })
+
+test_that("wells are counted for each assay, however the rows hold them", {
+  set.seed(7)
+  run <- assayed_mixtures(wells = 2, n = 2)
+  apart <- run$readings[, rep(1:4, each = 9)]
+  apart[row(apart) != (col(apart) - 1) %% 9 + 1] <- NA
+  results <- lapply(list(run$readings, apart), deconvolute, object = run$panel, replicates = TRUE)
+  expect_identical(results[[2]]$fit$wells, c(2L, 2L))
+  expect_equal(results[[2]]$proportions, results[[1]]$proportions)
+})

@@ -8,10 +8,13 @@ test_that("a manifest keeps unsafe probes out, unless the user allows them", {
   expect_false(any(best %in% c(rownames(safe$reference), safe$stand_ins$stand_in)))
   unsafe <- expect_silent(small_panel(data = data, manifest = manifest, mask = FALSE))
   expect_identical(rownames(unsafe$reference), best)
+  expect_no_warning(suppressMessages(
+    small_panel(data = data, manifest = manifest, include = safe$candidates)
+  ))
   expect_error(small_panel(data = data, genome = "hg19"), class = "cimplec_error_argument")
 
   rownames(data$betas) <- paste0(ifelse(manifest$CHR == "X", "chrX:", "chr1:"), manifest$MAPINFO)
-  expect_message(small_panel(data = data), "5 on a sex chromosome")
+  expect_message(small_panel(data = data, mask = "sex"), "5 on a sex chromosome")
 })
 
 test_that("replacements respect all that the design left out, and the panel keeps what it knew", {
@@ -36,6 +39,8 @@ test_that("replacements respect all that the design left out, and the panel keep
     }
     expect_identical(panel[c("settings", "curve", "types")], first[c("settings", "curve", "types")])
     expect_identical(panel$locations$position, 150L * match(rownames(panel$reference), ids))
+    kept <- lapply(list(subset_model(panel, 1:5), subset_model(first, 2:6)), unlist)
+    expect_equal(kept[[1]], kept[[2]])
     expect_identical(panel$assays$assay, letters[2:6])
     expect_identical(panel$calibration$assays$bias, first$calibration$assays$bias[-1])
     expect_false(anyNA(panel$neighbours$correlation))
@@ -49,6 +54,12 @@ test_that("a chosen substitute goes in, and wrong requests are refused", {
   replace <- function(...) replace_cpgs(panel, ..., data = data$betas, labels = data$classes)
   third <- panel$stand_ins$stand_in[3]
   expect_message(replace("a", with = third), third)
+  expect_error(replace("a", with = rownames(panel$reference)[1]), class = "cimplec_error_argument")
+  expect_error(replace("a", iterations = 3), class = "cimplec_error_argument")
+  expect_error(
+    replace_cpgs(panel, "a", data$betas, data$classes[c(7, 2:6, 1, 8:18)]),
+    class = "cimplec_error_samples"
+  )
   expect_error(replace("d"), class = "cimplec_error_assays")
   expect_error(replace("a", size = 4), class = "cimplec_error_argument")
   expect_error(replace("a", with = panel$stand_ins$stand_in[1:2]), class = "cimplec_error_argument")
