@@ -4,7 +4,7 @@ export R_LIBS := $(CURDIR)/.lib$(if $(R_LIBS),:$(R_LIBS))
 # The last release, whose documented code must keep running.
 RELEASE = 2d8a8d8
 
-VARIANTS = test-sanitize test-clang test-serial test-torture
+VARIANTS = test-sanitize test-clang test-serial test-torture test-minimal
 .PHONY: install demo test $(VARIANTS) test-arm test-released test-slurm cross check \
   check-current coverage fuzz bench document format lint
 

@@ -19,11 +19,11 @@ if (length(lacking()) > 0) {
   if (length(repos) == 0) repos <- getCRANmirrors(local.only = TRUE)$URL[1]
   cat("Installing ", toString(lacking()), "\n", sep = "")
   logs <- tempfile()
-  install.packages(
+  suppressMessages(install.packages(
     lacking(),
     repos = repos, Ncpus = parallel::detectCores(), INSTALL_opts = "--no-docs", quiet = TRUE,
     keep_outputs = logs
-  )
+  ))
   if (length(lacking()) > 0) {
     for (log in list.files(logs, full.names = TRUE)) writeLines(tail(readLines(log)))
     stop("Could not install: ", toString(lacking()), call. = FALSE)

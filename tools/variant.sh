@@ -1,6 +1,7 @@
 #!/bin/sh
 # Builds the package another way in .build, and runs the tests on it:
-# sanitize, clang, serial (no OpenMP) or torture (a garbage collection at every allocation in C).
+# sanitize, clang, serial (no OpenMP), torture (a garbage collection at every allocation in C) or
+# minimal (as on a machine with only testthat: CRAN's current imports, and no suggested package).
 set -eu
 root=$PWD/.build/$1
 rm -rf "$root" && mkdir -p "$root/source" "$root/library"
@@ -22,6 +23,17 @@ case $1 in
   clang) printf 'CC = clang\nCFLAGS = -O2 -Wall -pedantic\n' > "$R_MAKEVARS_USER" ;;
   serial) echo 'SHLIB_OPENMP_CFLAGS =' > "$R_MAKEVARS_USER" ;;
   torture) cp tools/torture.R "$root/source/R/zzz-torture.R" && export TORTURE_LOG="$root/reached" ;;
+  minimal)
+    mkdir "$root/site"
+    Rscript - "$root/site" <<'END'
+needed <- tools::package_dependencies("testthat", installed.packages(), recursive = TRUE)[[1]]
+needed <- setdiff(c("testthat", needed), rownames(installed.packages(priority = "base")))
+stopifnot(file.symlink(find.package(needed), commandArgs(trailingOnly = TRUE)))
+END
+    export R_LIBS="$root/library" R_LIBS_USER="$root/library" R_LIBS_SITE="$root/site"
+    export R_ENVIRON=/dev/null # Debian's adds libraries.
+    Rscript tools/dependencies.R
+    ;;
   *) echo "Unknown variant: $1" >&2 && exit 2 ;;
 esac
 
