@@ -42,9 +42,10 @@
 #'
 #' @section Intervals:
 #' An interval is the estimate plus and minus a normal quantile of standard errors, cut at 0 and 1.
-#' The variance is that of the last weighted fit without the bounds, times \eqn{1.5 + 0.4 p r}. The
-#' 1.5 allows for the Student weights, and the rest for leaning. \eqn{p} is the sample's markers per
-#' type, counted by their leverages, and \eqn{r}, at least 1, is the plain mean square of its
+#' The variance is that of the last weighted fit without the bounds, with the diagonal part of the
+#' noise times \eqn{1.5 + 0.4 p r} and its shared parts times 1.5. The 1.5 allows for the Student
+#' weights, and the rest for leaning. \eqn{p} is the sample's markers per type, counted by their
+#' leverages, and \eqn{r}, at least 1, is the posterior mean of the plain mean square of its
 #' standardised residuals. So an outlier widens the intervals, although it hardly moves the
 #' estimate. With a depth, the part of the variance that comes from sampling does not lean.
 #'

@@ -122,13 +122,14 @@ void gls_assume(gls_solver *solver, const double *proportions, ptrdiff_t stride)
 }
 
 // The shift leaves no residual, but donors that stray far across the reference stray along it too.
-// So it follows the plain mean square of the donors' part, in which outliers count in full.
+// So it follows the plain mean square of the donors' part, in which outliers count in full. Only
+// that part of the markers' own noise leans: not sampling, the anchors or the shared parts.
 void gls_covariance(gls_solver *solver, double shift, double *covariance) {
   const noise_model *model = solver->model;
   const noise_sample at = solver->sample;
   const double *weight = solver->fit->weight;
   double squares = 0, parts = 0, weights = 0, donor_weights = 0;
-  for (int j = 0; j < model->design.n_markers; j++) {
+  for (int j = 0; j < model->design.n_markers - N_ANCHORS; j++) {
     const double residual = at.y[j] - solver->fit->fitted[j], reads = solver->calls * at.reads[j];
     const double part = at.present[j] / (1 + reads / (solver->scale * at.donors[j]));
     squares += part * part * (residual * residual - reads) / at.donors[j];
@@ -136,14 +137,15 @@ void gls_covariance(gls_solver *solver, double shift, double *covariance) {
     weights += weight[j];
     donor_weights += weight[j] * part;
   }
-  const double plain = updated_scale(1, 1, model->scale_df, squares, unfitted(solver) * parts);
-  const double leaning = shift * at.n_present * fmax(plain / solver->scale, 1);
-  // Student's weights, taken as known, understate a variance by this fraction.
-  const double of_tails = 2.0 / (TAIL_DF + 1), of_donors = donor_weights / weights;
-  const double widening =
-      1 + of_tails * (heavy_reads(solver) > 0 ? 1 : of_donors) + leaning * of_donors;
-  mixed_fit_covariance(solver->fit, covariance);
-  for (int i = 0; i < model->n_types * model->n_types; i++) covariance[i] *= widening;
+  // The posterior mean of a variance has two degrees of freedom less. That matters at low depth,
+  // where the residuals say little of the donors.
+  const double plain = updated_scale(1, 1, model->scale_df, squares, unfitted(solver) * parts - 2);
+  const double of_donors = weights > 0 ? donor_weights / weights : 1;
+  const double leaning = shift * at.n_present * fmax(plain / solver->scale, 1) * of_donors;
+  // Student's weights, taken as known, understate a variance by this factor.
+  const double tails = 1 + 2.0 / (TAIL_DF + 1) * (heavy_reads(solver) > 0 ? 1 : of_donors);
+  mixed_fit_covariance(solver->fit, 1 + leaning / tails, covariance);
+  for (int i = 0; i < model->n_types * model->n_types; i++) covariance[i] *= tails;
 }
 
 SIMD_INLINE void judge(const gls_solver *solver, const gls_limits *limits, gls_verdict *verdict) {

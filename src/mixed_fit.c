@@ -47,6 +47,7 @@ mixed_fit *mixed_fit_new(const noise_model *model) {
       .drift = marker_vector(design),
       .work = marker_vector(design),
       .gram = scratch_doubles(n * n),
+      .anchored_gram = scratch_doubles(n * n),
       .cross = scratch_doubles(n),
       .rhs = scratch_doubles(n),
       .prior = scratch_doubles(n),
@@ -150,19 +151,24 @@ SIMD_INLINE void form_products(mixed_fit *fit) {
   fit->rhs[n] = regressors_dot(design, fit->weighted, fit->drift);
 }
 
-// Leaves the normal equations of the slopes in `precision` and `rhs`, and the shared parts' factor
-// in `shared`. Row f of `eliminated` is what is left of shared part f's products with the types
-// and, last, with the readings.
-SIMD_INLINE void eliminate_shared(mixed_fit *fit, double scale) {
+SIMD_INLINE void set_priors(mixed_fit *fit, double scale) {
   const noise_model *model = fit->model;
-  const ptrdiff_t n_types = model->n_types, n_shared = count_shared(model);
-  const ptrdiff_t n = n_types + n_shared - 1, width = (ptrdiff_t)in_lanes(n_types);
+  const int n_shared = count_shared(model);
   for (int f = 0; f < model->n_factors; f++)
     fit->prior[f] = 1 / fmax(scale * fit->squares[model->factor_type[f] - 1], MIN_FACTOR_VARIANCE);
   fit->prior[n_shared - 2] = 0;
   fit->prior[n_shared - 1] = 1;
+}
+
+// Leaves the normal equations of the slopes in `precision` and `rhs`, and the shared parts' factor
+// in `shared`. Row f of `eliminated` is what is left of shared part f's products with the types
+// and, last, with the readings.
+SIMD_INLINE void eliminate_shared(mixed_fit *fit, const double *gram) {
+  const noise_model *model = fit->model;
+  const ptrdiff_t n_types = model->n_types, n_shared = count_shared(model);
+  const ptrdiff_t n = n_types + n_shared - 1, width = (ptrdiff_t)in_lanes(n_types);
   for (ptrdiff_t f = 0; f < n_shared; f++) {
-    const double *products = f < n_shared - 1 ? fit->gram + (n_types + f) * n : fit->cross;
+    const double *products = f < n_shared - 1 ? gram + (n_types + f) * n : fit->cross;
     memcpy(fit->eliminated + f * width, products, n_types * sizeof(double));
     fit->eliminated[f * width + n_types] = fit->rhs[n_types + f];
     memcpy(fit->shared + f * n_shared, products + n_types, (f + 1) * sizeof(double));
@@ -175,7 +181,7 @@ SIMD_INLINE void eliminate_shared(mixed_fit *fit, double scale) {
                    fit->eliminated + g * width, width);
 
   for (ptrdiff_t k = 0; k < n_types; k++) {
-    double *row = memcpy(fit->row, fit->gram + k * n, n_types * sizeof(double));
+    double *row = memcpy(fit->row, gram + k * n, n_types * sizeof(double));
     for (ptrdiff_t l = n_types; l < width; l++) row[l] = l == n_types ? fit->rhs[k] : 0;
     for (ptrdiff_t f = 0; f < n_shared; f++) {
       const double *left = fit->eliminated + f * width;
@@ -216,7 +222,8 @@ SIMD_INLINE void complete_fit(mixed_fit *fit) {
 
 SIMD_INLINE void update(mixed_fit *fit, double scale, bool *is_solved) {
   form_products(fit);
-  eliminate_shared(fit, scale);
+  set_priors(fit, scale);
+  eliminate_shared(fit, fit->gram);
   active_set_use(fit->active, fit->precision, fit->model->n_types, NON_NEGATIVE);
   *is_solved = active_set_refine(fit->active, fit->rhs, fit->coefficients);
   complete_fit(fit);
@@ -232,8 +239,25 @@ bool mixed_fit_update(mixed_fit *fit, double scale) {
   return is_solved;
 }
 
+// Leaves in `precision` that of the slopes if the markers' weights were `inflation` times lower.
+// Up to that factor, this is the same as anchors and priors that weigh as much more.
+static void discount_markers(mixed_fit *fit, double inflation) {
+  const regressors *design = &fit->model->design;
+  const int n = design->n_types + 1, first = design->n_markers - N_ANCHORS;
+  double added[N_ANCHORS];
+  for (int i = 0; i < N_ANCHORS; i++) added[i] = (inflation - 1) * fit->held[first + i];
+  const weighted_markers anchors = {N_ANCHORS, design->all_markers + first, added};
+  memcpy(fit->anchored_gram, fit->gram, (size_t)n * n * sizeof(double));
+  regressors_add_gram(design, n, &anchors, fit->anchored_gram);
+  for (int f = 0; f < count_shared(fit->model); f++) fit->prior[f] *= inflation;
+  eliminate_shared(fit, fit->anchored_gram);
+  for (int i = 0; i < fit->model->n_types * fit->model->n_types; i++)
+    fit->precision[i] /= inflation;
+}
+
 // By the delta method: the proportions are the slopes over their sum.
-void mixed_fit_covariance(mixed_fit *fit, double *covariance) {
+void mixed_fit_covariance(mixed_fit *fit, double inflation, double *covariance) {
+  discount_markers(fit, inflation);
   const int n = fit->model->n_types;
   const double *proportions = fit->proportions, total = fmax(fit->total, MIN_TOTAL);
   double *factor = memcpy(fit->shared, fit->precision, (size_t)n * n * sizeof(double));

@@ -23,7 +23,8 @@ typedef struct {
   active_set *active;
   int n_updates, *moved;
   double *held, *first_held, *first_gram; // the weights in `gram`, and both as they were at first
-  double *drift, *work, *gram, *cross, *rhs, *prior, *shared, *eliminated, *coefficients, *row;
+  double *drift, *work, *gram, *anchored_gram, *cross, *rhs, *prior, *shared, *eliminated,
+      *coefficients, *row;
 } mixed_fit;
 
 mixed_fit *mixed_fit_new(const noise_model *model);
@@ -38,7 +39,9 @@ void mixed_fit_set(mixed_fit *fit, const double *proportions, ptrdiff_t stride);
 bool mixed_fit_update(mixed_fit *fit, double scale);
 
 // Writes the types by types covariance of the proportions, taking the weights as known.
-void mixed_fit_covariance(mixed_fit *fit, double *covariance);
+// `inflation` multiplies each marker's own variance, and not the anchors' or the shared parts'.
+// Call it once after an update.
+void mixed_fit_covariance(mixed_fit *fit, double inflation, double *covariance);
 
 // About how many arithmetic operations an update takes.
 double mixed_fit_operations(const noise_model *model);

@@ -37,10 +37,13 @@ slow_gls <- function(model, y, depth = Inf) {
   leverages <- diag(tcrossprod(svd(model$reference - rowMeans(model$reference), n - 1)$u))
   per_type <- sum(leverages)^2 / sum(leverages^2) / n
   reads <- calls * (pmax(fitted * (1 - fitted), 0) + 0.01) / depth
-  part <- scale * donors / (scale * donors + reads)
-  plain <- (4 + sum(part^2 * (residual^2 - reads) / donors)) / (4 + kept * sum(part^2))
-  widening <- 1 + (0.5 + 0.4 * per_type * max(plain / scale, 1)) * weighted.mean(part, 1 / own)
-  list(proportions = w, covariance = widening * jacobian %*% solve(information, t(jacobian)))
+  is_marker <- seq_along(y) <= nrow(model$reference)
+  part <- is_marker * scale * donors / (scale * donors + reads)
+  plain <- (4 + sum(part^2 * (residual^2 - reads) / donors)) / (2 + kept * sum(part^2))
+  of_donors <- weighted.mean(part, is_marker / own)
+  leaning <- 0.4 * per_type * max(plain / scale, 1) * of_donors * own * is_marker
+  information <- crossprod(design, solve((1 + of_donors / 2) * covariance + diag(leaning), design))
+  list(proportions = w, covariance = jacobian %*% solve(information, t(jacobian)))
 }
 
 test_that("the fit and its covariance agree with whole matrices, with and without a depth", {
@@ -111,6 +114,16 @@ test_that("intervals stop narrowing as markers are added, so that they hold for 
   }
 })
 
+test_that("more markers do not widen the intervals, even if all are low in their types", {
+  set.seed(8)
+  widths <- vapply(c(40, 2000), function(per_type) {
+    atlas <- 1 - block_reference(c("A", "B", "C"), per_type) + stats::rnorm(9 * per_type, sd = 0.02)
+    result <- deconvolute(atlas, mixtures_of(atlas, 10, noise = 0.02)$betas, level = 0.95)
+    mean(result$upper - result$lower)
+  }, 0)
+  expect_lt(widths[2], widths[1])
+})
+
 test_that("depth weights the markers, and explains the noise of shallow samples", {
   set.seed(6)
   reference <- replace(random_reference(200, 4), TRUE, stats::rbeta(800, 0.4, 0.4))
@@ -123,6 +136,7 @@ test_that("depth weights the markers, and explains the noise of shallow samples"
     error <- sqrt(mean((result$proportions - mixed$truth)^2))
     expect_lt(error, 0.85 * proportion_rmse(reference, mixed, "nnls"))
     expect_gt(mean(result$lower <= mixed$truth & mixed$truth <= result$upper), 0.92)
+    expect_lt(mean(result$upper - result$lower), 2.2 * 3.92 * error)
     expect_gt(mean(result$fit$status == "ok"), 0.95)
   }
 })
