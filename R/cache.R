@@ -51,7 +51,7 @@ cache_folder <- function() tools::R_user_dir("cimplec", "cache")
 #' @param check A function of the fetched file's path, which aborts if the file is unsound.
 #' @noRd
 cached_file <- function(url, mirror = NULL, sha256 = NULL, name = basename(url), check = identity) {
-  mirror <- if (is.null(mirror)) Sys.getenv("CIMPLEC_MIRROR") else check_string(mirror)
+  mirror <- if (is.null(mirror)) Sys.getenv("CIMPLEC_MIRROR") else check_path(mirror)
   is_sound <- function(path) {
     file.exists(path) && (is.null(sha256) || cli::hash_file_sha256(path) == sha256)
   }
@@ -90,7 +90,7 @@ fetch_file <- function(source, path) {
       "The download failed.", "download"
     )
   } else {
-    if (file.access(source, 4) != 0) abort("There is no such file to read.", "file")
+    source <- check_file(source, "mirror")
     write_temporary(file.copy(source, path, copy.mode = FALSE))
   }
 }
@@ -110,19 +110,19 @@ find_in_cache <- function(name) {
 add_to_cache <- function(file, name) {
   path <- file.path(cache_folder(), name)
   dir.create(cache_folder(), showWarnings = FALSE, recursive = TRUE)
-  if (file.access(cache_folder(), 2) != 0) {
-    abort(c(
-      "Can't write to the cache, {.file {cache_folder()}}.",
-      i = "Set the environment variable {.envvar R_USER_CACHE_DIR} to a folder of yours."
-    ), "write")
-  }
-  write_atomically(path, function(temporary) {
+  write <- function(temporary) {
     if (endsWith(name, ".gz")) {
       with_plain_file(file, function(plain) copy_bytes(file(plain, "rb"), gzfile(temporary, "wb")))
       check_packed(temporary, "gzip")
     } else {
       copy_bytes(file(file, "rb"), file(temporary, "wb"))
     }
+  }
+  withCallingHandlers(write_atomically(path, write), cimplec_error_write = function(error) {
+    abort(c(
+      "Can't write to the cache, {.file {cache_folder()}}.",
+      i = "Set the environment variable {.envvar R_USER_CACHE_DIR} to a folder of yours."
+    ), "write", parent = error)
   })
   path
 }

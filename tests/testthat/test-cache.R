@@ -58,6 +58,14 @@ test_that("processes that fetch at once all get the whole file", {
   }
 })
 
+test_that("a mirror without the file, or with a folder of its name, says what to fetch", {
+  folder <- local_folder()
+  dir.create(file.path(folder, "nested", "file.txt"), recursive = TRUE)
+  for (mirror in file.path(folder, c("absent", "nested"))) {
+    expect_error(fetch(mirror), "by hand", class = "cimplec_error_download")
+  }
+})
+
 test_that("a cache that can't be written says how to move it", {
   folder <- local_folder()
   withr::local_envvar(R_USER_CACHE_DIR = file.path(folder, "file.txt"))
