@@ -38,13 +38,17 @@ interaction_model <- function(proportions, phenotype, covariates, ids) {
   contrasts <- term_columns(phenotype[is_used])
   adjusted <- lapply(covariates, function(covariate) term_columns(covariate[is_used]))
   adjusted <- do.call(cbind, unname(adjusted))
-  base <- cbind(proportions, adjusted)
-  base <- base[, adds_rank(base), drop = FALSE]
   # Against an intercept, since rounded proportions would hide a covariate that is the phenotype.
   is_separable <- all(adds_rank(contrasts, cbind(rep(1, sum(is_used)), adjusted)))
 
   types <- testable_types(proportions, contrasts)
-  interactions <- do.call(cbind, lapply(types, function(type) proportions[, type] * contrasts))
+  interactions_of <- function(types) {
+    do.call(cbind, lapply(types, function(type) proportions[, type] * contrasts))
+  }
+  interactions <- interactions_of(types)
+  # An untested type may differ between the groups that have it, which the others would take on.
+  base <- cbind(proportions, adjusted, interactions_of(setdiff(colnames(proportions), types)))
+  base <- base[, adds_rank(base), drop = FALSE]
   design <- unname(cbind(base, interactions))
   check_estimable(design, is_separable && all(adds_rank(interactions, base)))
   tests <- expand.grid(contrast = colnames(contrasts), cell_type = types)

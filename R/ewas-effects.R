@@ -43,7 +43,8 @@ MIN_RESIDUAL_SD <- 1e-10
 #'   * `estimate`, `se`: the change of the beta value in that type, and its standard error.
 #'   * `p`, `p_adjusted`: the two-sided p-value, and that adjusted for the false discovery rate.
 #'
-#'   A type that is absent from a group is not tested. A CpG with too few values has `NA`.
+#'   A type that is absent from a group is adjusted for, but not tested. A CpG with too few values
+#'   has `NA`.
 #' @references
 #' Zheng SC, Breeze CE, Beck S, Teschendorff AE (2018). Identification of differentially methylated
 #' cell types in epigenome-wide association studies. *Nature Methods* 15, 1059-1066.

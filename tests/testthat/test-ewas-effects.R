@@ -76,6 +76,16 @@ test_that("samples with missing values and types that can't be tested are left o
   expect_identical(levels(found$cell_type), c("B", "NK", "T"))
 })
 
+test_that("the effect in a type that one of three groups lacks does not go to the others", {
+  set.seed(2)
+  group <- rep(c("a", "b", "c"), 20)
+  mix <- proportions(study$mix * cbind(1, group != "c", 1), 1)
+  betas <- 0.4 + outer(rep(0.5, 20), mix[, "NK"] * (group == "b")) + rnorm(1200, sd = 0.01)
+  dimnames(betas) <- dimnames(study$betas)
+  expect_message(found <- effects(betas, mix, group), "NK")
+  expect_gt(min(found$p_adjusted), 0.05)
+})
+
 test_that("a CpG that is constant or has too few values gets no p-value", {
   betas <- study$betas
   betas[1, ] <- 0.3
