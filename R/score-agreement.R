@@ -48,10 +48,7 @@ method_pairs <- function(estimate, truth) {
   estimate <- as_proportions(estimate, "estimate")
   samples <- named_samples(rownames(estimate), "estimate", nrow(estimate))
   truth <- as_proportions(truth, "truth", prefix = "type", samples, partial = TRUE)
-  column <- match(colnames(truth), colnames(estimate))
-  is_respelt <- is.na(column)
-  column[is_respelt] <- match(tolower(colnames(truth)[is_respelt]), tolower(colnames(estimate)))
-  column[is_respelt & column %in% column[duplicated(column)]] <- NA
+  column <- match_types(colnames(truth), colnames(estimate))
   if (anyNA(column)) {
     signal <- if (all(is.na(column))) abort else inform
     signal(c(

@@ -74,9 +74,7 @@ error_scores <- function(estimate, truth) {
 #' @param estimate,truth Matrices from [as_proportions()].
 #' @noRd
 pair_components <- function(estimate, truth) {
-  component <- match(colnames(truth), colnames(estimate))
-  spelt <- lapply(list(colnames(truth), colnames(estimate)), text_key)
-  if (!any(vapply(spelt, anyDuplicated, 0L) > 0)) component <- match(spelt[[1]], spelt[[2]])
+  component <- match_types(colnames(truth), colnames(estimate))
   types <- which(is.na(component))
   spare <- setdiff(seq_len(ncol(estimate)), component)
   if (length(types) == 0 || length(spare) == 0) {

@@ -45,6 +45,15 @@ test_that("types are never paired by guessing, and too few pairs are refused", {
   expect_error(validate_deconvolution(data$truth[1:2, ], data$truth[1:2, ]), "three pairs")
 })
 
+test_that("type names match as in score_deconvolution(), by case only where it tells them apart", {
+  set.seed(1)
+  data <- agreement_example()
+  colnames(data$truth) <- c("b", "nk\u00a0", "T")
+  colnames(data$estimate) <- c("B", "NK", "T")
+  expect_identical(do.call(validate_deconvolution, data)$cell_type, c("B", "NK", "T"))
+  expect_identical(match_types(c("Tm", "TM", "nk", "tm"), c("NK", "TM", "Tm")), c(3L, 2L, 1L, NA))
+})
+
 test_that("the plot shows each pair, and the three lines of each type", {
   set.seed(1)
   agreement <- do.call(validate_deconvolution, agreement_example())

@@ -28,3 +28,8 @@ test_that("too little to rank is an error", {
     expect_error(rank_methods(bad), class = "cimplec_error_argument")
   }
 })
+
+test_that("names that are marked as bytes are refused", {
+  colnames(scores)[1] <- `Encoding<-`("m\xe9thode", "bytes")
+  expect_error(rank_methods(scores), class = "cimplec_error_encoding")
+})
