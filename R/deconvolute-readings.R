@@ -124,7 +124,7 @@ impute_markers <- function(readings, rows, markers) {
   rownames(values) <- markers
   is_missing <- is.na(values)
   measured <- as.integer(colSums(!is_missing))
-  values[is_missing] <- rep(replace(readings$means, measured == 0, NA), length(markers) - measured)
+  values <- t(fill_with_means(t(values), replace(readings$means, measured == 0, NA)))
   depth <- readings$depth[rows, , drop = FALSE]
   list(
     values = values, depth = if (!is.null(depth)) replace(depth, is_missing, 1), measured = measured

@@ -25,8 +25,9 @@ learn_model <- function(values, classes, assay_sd, depth = NULL) {
   counts <- tabulate(classes)
   reference <- if (is.null(depth)) moments$mean else depth_weighted_means(values, depth, classes)
   # Only a CpG that the user keeps can lack a type, and only in a fold.
-  gaps <- which(is.na(reference), arr.ind = TRUE)
-  reference[gaps] <- rowMeans(values[, !is.na(classes), drop = FALSE], na.rm = TRUE)[gaps[, 1]]
+  reference <- fill_with_means(
+    reference, rowMeans(values[, !is.na(classes), drop = FALSE], na.rm = TRUE)
+  )
 
   shape <- variance_shape(reference)
   levels <- noise_levels(moments$variance / shape, pmax(moments$count - 1, 0))

@@ -13,12 +13,14 @@
 #' so do \eqn{a} and \eqn{b}, with the scale \eqn{0.015 s}. To that are added a shift of all the
 #' reference's logits with a standard deviation of 0.1, and the variance \eqn{c v(\mu) / n} at a
 #' marker with the expected beta value \eqn{\mu} and \eqn{n} calls. Here
-#' \eqn{v(m) = m (1 - m) + 0.01}, and \eqn{c}, at least 1, is the sample's calls per read. \eqn{s}
-#' and \eqn{c} come from its residuals, beside which their expected values count as 4 and 20
-#' markers. `"gls"` is the generalised least-squares fit under this covariance (Aitken 1936),
-#' reweighted until no proportion moves by 0.002. It has no prior on the proportions. Last, a
-#' donor's cells may *lean* towards the other types: they look like a mixture with them, as impure
-#' sorts do. That leaves no residual, so it enters the intervals alone, which therefore stop
+#' \eqn{v(m) = m (1 - m) + 0.01}, and \eqn{c}, at least 1, is the sample's calls per read.
+#'
+#' \eqn{s} and \eqn{c} come from the sample's residuals, beside which their expected values count as
+#' 4 and 20 markers. `"gls"` is the generalised least-squares fit under this covariance (Aitken
+#' 1936), reweighted until no proportion moves by 0.002. It has no prior on the proportions.
+#'
+#' Last, a donor's cells may *lean* towards the other types: they look like a mixture with them, as
+#' impure sorts do. That leaves no residual, so it enters the intervals alone, which therefore stop
 #' narrowing as markers are added.
 #'
 #' @section Donors:
@@ -38,7 +40,8 @@
 #' @section Depth:
 #' The depth of a region sums the calls of its CpGs, of which one read gives several. So where the
 #' markers are regions, \eqn{c} is at least 2, and sampling has Student tails too. A reference with
-#' a depth adds its own sampling error to \eqn{C_k}.
+#' a depth adds its own sampling error to \eqn{C_k}. In a panel, the scatter between purified samples
+#' includes their sampling, so shallow ones give wider intervals and more lenient statuses.
 #'
 #' @section Intervals:
 #' An interval is the estimate plus and minus a normal quantile of standard errors, cut at 0 and 1.
@@ -135,7 +138,8 @@ sampling_variance <- function(betas, depth) {
 #' The fewest calls that a read gives at the markers of a matrix
 #' @noRd
 least_calls <- function(betas) {
-  if (mean(has_pattern(rownames(betas), ":[0-9]+-[0-9]+$")) > 0.5) REGION_CALLS else 1
+  places <- id_places(rownames(betas))
+  if (sum(places$end > places$start, na.rm = TRUE) > nrow(betas) / 2) REGION_CALLS else 1
 }
 
 #' A panel's noise, whatever its format

@@ -41,3 +41,9 @@ test_that("deep samples count for more, and missing ones for nothing", {
   model <- learn_model(values, factor(c("a", "a", "a", "b", "b")), 0.01, depth)
   expect_equal(model$reference[1, ], c(a = (0.2 * 26 + 1) / 27, b = 0.5), tolerance = 1e-4)
 })
+
+test_that("reads give several calls in regions, and not in ranges of one CpG", {
+  calls <- function(ids) least_calls(matrix(0.5, dimnames = list(ids, NULL)))
+  ids <- c("chr1:100-300", "chr1:100-101", "chr1:100", "cg00000001")
+  expect_identical(unname(vapply(ids, calls, 0)), c(2, 1, 1, 1))
+})
