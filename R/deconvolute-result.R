@@ -13,9 +13,9 @@ DECONVOLUTION_FORMAT_VERSION <- 2L
 #'   an array of samples by types by types. They are there if a level was given.
 #' * `discordant`, under `replicates`: a data frame of each `sample`, `cpg` and `assay` whose wells
 #'   disagree, with the `lowest` and `highest` reading and any that was `left_out`. `fit` then also
-#'   counts each sample's `wells`.
+#'   has each sample's usual number of `wells` for an assay.
 #' * `model`: the markers' values and the noise model, for [residuals.deconvolution()].
-#' * `source`, the name and citation of a published reference, or the `panel` that was used.
+#' * `source`, the names and citations of any published references, or the `panel` that was used.
 #' * `method`, the `constraint` of `"cp"`, and `format_version`.
 #'
 #' @section Status:
@@ -90,8 +90,12 @@ print.deconvolution <- function(x, n = 6, ...) {
   if (is.null(x[["lower"]])) print(shown) else print_intervals(shown, x)
   hidden <- nrow(x$proportions) - n
   if (hidden > 0) cat(cli::pluralize("... and {hidden} more sample{?s}"), "\n", sep = "")
-  statuses <- utils::head(status_counts(x$fit), 5)
-  cat("Status: ", toString(paste0(statuses$status, " (", statuses$samples, ")")), "\n", sep = "")
+  statuses <- status_counts(x$fit)
+  counts <- paste0(statuses$status, " (", statuses$samples, ")")
+  if (length(counts) > 5) {
+    counts <- c(counts[1:4], sprintf("others (%d)", sum(statuses$samples[-(1:4)])))
+  }
+  cat("Status: ", toString(counts), "\n", sep = "")
   source <- x[["source"]]
   if (is.list(source)) cat("Reference: ", source$name, " (", source$citation, ")\n", sep = "")
   invisible(x)

@@ -49,17 +49,36 @@ split_type <- function(result, type, parts, arg) {
       spread_covariance(known(parts$covariance), part, of_part)
     result <- with_intervals(result, covariance, result$level)
   }
-  status <- result$fit$status
-  is_poor <- whole > 0.9 & has_finding(parts$fit$status, "poor fit") &
-    !has_finding(status, "poor fit")
-  findings <- c(
-    list(ifelse(is_poor, "poor fit", NA)),
-    lapply(c("not converged", "few markers", "imputed"), function(finding) {
-      ifelse(has_finding(parts$fit$status, finding) & !has_finding(status, finding), finding, NA)
-    })
-  )
+  findings <- subtype_findings(result$fit$status, parts$fit$status, whole > 0.9)
   result$fit$status <- restate_ambiguity(result$fit, result$proportions, findings)
+  result$discordant <- unique(rbind(result$discordant, parts$discordant))
+  result$source <- join_sources(result$source, parts$source)
   result
+}
+
+#' The findings among the subtypes that the samples' statuses do not hold yet
+#'
+#' @param status,of_parts Character vectors, the statuses of the whole and among the subtypes.
+#' @param is_judged A logical vector: whether a sample's residuals among the subtypes count.
+#' @noRd
+subtype_findings <- function(status, of_parts, is_judged) {
+  carry <- function(finding, counts = TRUE) {
+    is_new <- counts & has_finding(of_parts, finding) & !has_finding(status, finding)
+    ifelse(is_new, sub(paste0("^(.*; )?(", finding, "[^;]*).*"), "\\2", of_parts), NA)
+  }
+  c(
+    lapply(c("poor fit", "outlier"), carry, is_judged),
+    lapply(c("not converged", "few markers", "imputed", "wells disagree"), carry)
+  )
+}
+
+#' One `source` for two published references, either of which may be `NULL`
+#' @noRd
+join_sources <- function(first, second) {
+  if (!is.list(first) || !is.list(second)) {
+    return(first %||% second)
+  }
+  Map(function(...) paste(unique(c(...)), collapse = "; "), first, second)
 }
 
 #' Sum fine cell types into coarse ones

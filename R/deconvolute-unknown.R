@@ -1,10 +1,11 @@
+MIN_UNKNOWN_MARKERS <- 100
+
 # The unknown part's beta value at a marker: like the rest of the sample, or low, middling or high.
 # Without a limit on the first state's frequency, any fraction would fit a sample that has none.
 UNKNOWN_PRIOR <- list(
+  min_markers = MIN_UNKNOWN_MARKERS,
   most_alike = 2 / 3, mean = c(0, 0.07, 0.5, 0.92), variance = c(0, 0.07, 0.2, 0.07)^2
 )
-
-MIN_UNKNOWN_MARKERS <- 100
 
 # Donors that differ from the reference by one standard deviation read as this much unknown.
 UNKNOWN_PER_DONOR_SD <- 2

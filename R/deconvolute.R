@@ -10,9 +10,9 @@ DECONVOLUTION_METHODS <- c("gls", "nnls", "cp", "rpc", "cbs", "nmf")
 #' * `"gls"`, the default: robust generalised least squares under the [noise_model], with
 #'   non-negative proportions that sum to 1. It is the only method whose estimates use the `depth`
 #'   and what a panel knows of its donors.
-#' * `"nnls"`: non-negative least squares, rescaled to sum to 1, as in CimpleG. With few markers it
-#'   can hardly see a type that is unmethylated at all of them, and warns that the proportions are
-#'   unreliable.
+#' * `"nnls"`: non-negative least squares (Lawson and Hanson 1974), rescaled to sum to 1, as in
+#'   CimpleG. With few markers it can hardly see a type that is unmethylated at all of them, and
+#'   warns that the proportions are unreliable.
 #' * `"cp"`: constrained projection (Houseman et al. 2012), least squares with non-negative
 #'   proportions that sum to 1, or to at most 1. One minus that sum is no estimate of an unknown
 #'   type: use `unknown` for that.
@@ -22,8 +22,8 @@ DECONVOLUTION_METHODS <- c("gls", "nnls", "cp", "rpc", "cbs", "nmf")
 #' * `"cbs"`: linear support vector regression on standardised values (Newman et al. 2015), for `nu`
 #'   of 0.25, 0.5 and 0.75 (Schoelkopf et al. 2000). Slopes are clipped and rescaled to sum to 1,
 #'   and the best reconstruction wins.
-#' * `"nmf"`: the least Kullback-Leibler divergence with the profiles held fixed, rescaled to sum to
-#'   1. Negative beta values count as 0.
+#' * `"nmf"`: the least Kullback-Leibler divergence (Lee and Seung 2001) with the profiles held
+#'   fixed, rescaled to sum to 1. Negative beta values count as 0.
 #'
 #' For a fit of a machine-learning method, the markers are the classifiers' probabilities, which
 #' have no noise model. Its default is `"nnls"`, or `"cp"` where NNLS cannot see a type.
@@ -58,13 +58,15 @@ DECONVOLUTION_METHODS <- c("gls", "nnls", "cp", "rpc", "cbs", "nmf")
 #' @param level A number between 0 and 1, the coverage of the intervals, or `NULL` for none.
 #' @param within A named list of references, or `NULL`. Each splits the type that it is named after
 #'   into subtypes, as in hierarchical EpiDISH (Zheng et al. 2018): the type's proportion is
-#'   multiplied by those that this reference gives.
+#'   multiplied by those that this reference gives for the whole sample. The sample's other types
+#'   blur the subtypes' proportions, which their intervals allow for only in part.
 #' @param unknown A flag, for `"gls"`: add a column `unknown`, the fraction of each sample that is
 #'   none of the reference's types. It needs 100 markers or more; [noise_model] says when it is too
 #'   low or too high. It comes with intervals, at a `level` of 0.95 unless another is given.
 #' @param missing A string. `"omit"` leaves missing markers out. `"impute"` gives them the mean of
 #'   all the sample's CpGs, as CimpleG does; that reads all of `new_data` and biases the
-#'   proportions. A machine-learning fit fills in missing CpGs in its own way.
+#'   proportions, so `unknown` refuses it. A machine-learning fit fills in missing CpGs in its own
+#'   way.
 #' @param replicates `TRUE` to pool the wells that have the same sample name, a vector with the
 #'   sample of each well, or `FALSE`.
 #' @param manifest An array's manifest as for [get_cpg_annotation()], or `NULL`. It joins a
@@ -75,7 +77,9 @@ DECONVOLUTION_METHODS <- c("gls", "nnls", "cp", "rpc", "cbs", "nmf")
 #' @seealso [residuals.deconvolution()], [merge_types()], [score_deconvolution()], and
 #'   [deconvolute_free()] for mixtures without a reference.
 #' @references
-#' Houseman et al. (2012) BMC Bioinformatics 13:86. Newman et al. (2015) Nature Methods 12:453.
+#' Houseman et al. (2012) BMC Bioinformatics 13:86. Lawson and Hanson (1974) Solving Least Squares
+#' Problems, Prentice Hall. Lee and Seung (2001) Advances in Neural Information Processing Systems
+#' 13:556. Newman et al. (2015) Nature Methods 12:453.
 #' Schoelkopf et al. (2000) Neural Computation 12:1207. Teschendorff et al. (2017) BMC
 #' Bioinformatics 18:105. Zheng et al. (2018) Epigenomics 10:925.
 #' @examples
@@ -146,8 +150,20 @@ check_settings <- function(settings, reference) {
   if (settings$unknown && "unknown" %in% colnames(reference$reference)) {
     abort("{.arg object} already has a type called {.val unknown}. Rename it.", "types")
   }
-  if (is.null(reference$noise) && (settings$unknown || !is.null(settings$depth))) {
-    abort_without_noise("{.arg unknown} and {.arg depth} need", reference$arg)
+  if (settings$unknown && settings$missing == "impute") {
+    abort("{.arg unknown} would take imputed markers for an unknown type. Omit them.", "argument")
+  }
+}
+
+#' Refuse the arguments that classifiers would ignore
+#'
+#' @inheritParams deconvolute_once
+#' @noRd
+check_classifier_settings <- function(reference, settings) {
+  given <- lengths(settings[c("depth", "manifest", "genome", "reading")]) > 0
+  given <- names(which(c(given, unknown = settings$unknown)))
+  if (is.null(reference$noise) && length(given) > 0) {
+    abort_without_noise(paste0("{.arg ", given[1], "} needs a reference of"), reference$arg)
   }
 }
 
@@ -166,6 +182,7 @@ abort_without_noise <- function(subject, arg) {
 #' @param settings A list of its other arguments, checked.
 #' @noRd
 deconvolute_once <- function(reference, readings, new_data, settings) {
+  check_classifier_settings(reference, settings)
   reference <- assess_reference(reference)
   settings$method <- settle_method(reference, settings$method)
   readings <- reference_readings(readings, reference, new_data, settings)

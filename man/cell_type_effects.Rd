@@ -42,7 +42,8 @@ A data frame with a row for each \code{cpg}, \code{cell_type} and \code{contrast
 \item \code{p}, \code{p_adjusted}: the two-sided p-value, and that adjusted for the false discovery rate.
 }
 
-A type that is absent from a group is not tested. A CpG with too few values has \code{NA}.
+A type that is absent from a group is adjusted for, but not tested. A CpG with too few values
+has \code{NA}.
 }
 \description{
 Fits the interaction model of CellDMC and TOAST to each CpG, with limma.

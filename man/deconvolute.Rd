@@ -43,7 +43,8 @@ probe ids, positions or regions, and its scale is told by its values.}
 
 \item{within}{A named list of references, or \code{NULL}. Each splits the type that it is named after
 into subtypes, as in hierarchical EpiDISH (Zheng et al. 2018): the type's proportion is
-multiplied by those that this reference gives.}
+multiplied by those that this reference gives for the whole sample. The sample's other types
+blur the subtypes' proportions, which their intervals allow for only in part.}
 
 \item{unknown}{A flag, for \code{"gls"}: add a column \code{unknown}, the fraction of each sample that is
 none of the reference's types. It needs 100 markers or more; \link{noise_model} says when it is too
@@ -51,7 +52,8 @@ low or too high. It comes with intervals, at a \code{level} of 0.95 unless anoth
 
 \item{missing}{A string. \code{"omit"} leaves missing markers out. \code{"impute"} gives them the mean of
 all the sample's CpGs, as CimpleG does; that reads all of \code{new_data} and biases the
-proportions. A machine-learning fit fills in missing CpGs in its own way.}
+proportions, so \code{unknown} refuses it. A machine-learning fit fills in missing CpGs in its own
+way.}
 
 \item{replicates}{\code{TRUE} to pool the wells that have the same sample name, a vector with the
 sample of each well, or \code{FALSE}.}
@@ -92,9 +94,9 @@ its own. Whatever the method, intervals and statuses come from the \link{noise_m
 \item \code{"gls"}, the default: robust generalised least squares under the \link{noise_model}, with
 non-negative proportions that sum to 1. It is the only method whose estimates use the \code{depth}
 and what a panel knows of its donors.
-\item \code{"nnls"}: non-negative least squares, rescaled to sum to 1, as in CimpleG. With few markers it
-can hardly see a type that is unmethylated at all of them, and warns that the proportions are
-unreliable.
+\item \code{"nnls"}: non-negative least squares (Lawson and Hanson 1974), rescaled to sum to 1, as in
+CimpleG. With few markers it can hardly see a type that is unmethylated at all of them, and
+warns that the proportions are unreliable.
 \item \code{"cp"}: constrained projection (Houseman et al. 2012), least squares with non-negative
 proportions that sum to 1, or to at most 1. One minus that sum is no estimate of an unknown
 type: use \code{unknown} for that.
@@ -104,10 +106,8 @@ to 1. An intercept that the types can account for is left out.
 \item \code{"cbs"}: linear support vector regression on standardised values (Newman et al. 2015), for \code{nu}
 of 0.25, 0.5 and 0.75 (Schoelkopf et al. 2000). Slopes are clipped and rescaled to sum to 1,
 and the best reconstruction wins.
-\item \code{"nmf"}: the least Kullback-Leibler divergence with the profiles held fixed, rescaled to sum to
-\enumerate{
-\item Negative beta values count as 0.
-}
+\item \code{"nmf"}: the least Kullback-Leibler divergence (Lee and Seung 2001) with the profiles held
+fixed, rescaled to sum to 1. Negative beta values count as 0.
 }
 
 For a fit of a machine-learning method, the markers are the classifiers' probabilities, which
@@ -149,7 +149,9 @@ as.data.frame(result)
 deconvolute(reference, mixtures, method = "rpc")$proportions
 }
 \references{
-Houseman et al. (2012) BMC Bioinformatics 13:86. Newman et al. (2015) Nature Methods 12:453.
+Houseman et al. (2012) BMC Bioinformatics 13:86. Lawson and Hanson (1974) Solving Least Squares
+Problems, Prentice Hall. Lee and Seung (2001) Advances in Neural Information Processing Systems
+13:556. Newman et al. (2015) Nature Methods 12:453.
 Schoelkopf et al. (2000) Neural Computation 12:1207. Teschendorff et al. (2017) BMC
 Bioinformatics 18:105. Zheng et al. (2018) Epigenomics 10:925.
 }

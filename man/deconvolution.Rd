@@ -44,9 +44,9 @@ What \code{\link[=deconvolute]{deconvolute()}} returns, and what the result of \
 an array of samples by types by types. They are there if a level was given.
 \item \code{discordant}, under \code{replicates}: a data frame of each \code{sample}, \code{cpg} and \code{assay} whose wells
 disagree, with the \code{lowest} and \code{highest} reading and any that was \code{left_out}. \code{fit} then also
-counts each sample's \code{wells}.
+has each sample's usual number of \code{wells} for an assay.
 \item \code{model}: the markers' values and the noise model, for \code{\link[=residuals.deconvolution]{residuals.deconvolution()}}.
-\item \code{source}, the name and citation of a published reference, or the \code{panel} that was used.
+\item \code{source}, the names and citations of any published references, or the \code{panel} that was used.
 \item \code{method}, the \code{constraint} of \code{"cp"}, and \code{format_version}.
 }
 }

@@ -18,12 +18,14 @@ scale. Its diagonal part has Student tails with three degrees of freedom (Lange 
 so do \eqn{a} and \eqn{b}, with the scale \eqn{0.015 s}. To that are added a shift of all the
 reference's logits with a standard deviation of 0.1, and the variance \eqn{c v(\mu) / n} at a
 marker with the expected beta value \eqn{\mu} and \eqn{n} calls. Here
-\eqn{v(m) = m (1 - m) + 0.01}, and \eqn{c}, at least 1, is the sample's calls per read. \eqn{s}
-and \eqn{c} come from its residuals, beside which their expected values count as 4 and 20
-markers. \code{"gls"} is the generalised least-squares fit under this covariance (Aitken 1936),
-reweighted until no proportion moves by 0.002. It has no prior on the proportions. Last, a
-donor's cells may \emph{lean} towards the other types: they look like a mixture with them, as impure
-sorts do. That leaves no residual, so it enters the intervals alone, which therefore stop
+\eqn{v(m) = m (1 - m) + 0.01}, and \eqn{c}, at least 1, is the sample's calls per read.
+
+\eqn{s} and \eqn{c} come from the sample's residuals, beside which their expected values count as
+4 and 20 markers. \code{"gls"} is the generalised least-squares fit under this covariance (Aitken
+1936), reweighted until no proportion moves by 0.002. It has no prior on the proportions.
+
+Last, a donor's cells may \emph{lean} towards the other types: they look like a mixture with them, as
+impure sorts do. That leaves no residual, so it enters the intervals alone, which therefore stop
 narrowing as markers are added.
 }
 
@@ -49,15 +51,17 @@ by its type's mean eigenvalue.
 
 The depth of a region sums the calls of its CpGs, of which one read gives several. So where the
 markers are regions, \eqn{c} is at least 2, and sampling has Student tails too. A reference with
-a depth adds its own sampling error to \eqn{C_k}.
+a depth adds its own sampling error to \eqn{C_k}. In a panel, the scatter between purified samples
+includes their sampling, so shallow ones give wider intervals and more lenient statuses.
 }
 
 \section{Intervals}{
 
 An interval is the estimate plus and minus a normal quantile of standard errors, cut at 0 and 1.
-The variance is that of the last weighted fit without the bounds, times \eqn{1.5 + 0.4 p r}. The
-1.5 allows for the Student weights, and the rest for leaning. \eqn{p} is the sample's markers per
-type, counted by their leverages, and \eqn{r}, at least 1, is the plain mean square of its
+The variance is that of the last weighted fit without the bounds, with the diagonal part of the
+noise times \eqn{1.5 + 0.4 p r} and its shared parts times 1.5. The 1.5 allows for the Student
+weights, and the rest for leaning. \eqn{p} is the sample's markers per type, counted by their
+leverages, and \eqn{r}, at least 1, is the posterior mean of the plain mean square of its
 standardised residuals. So an outlier widens the intervals, although it hardly moves the
 estimate. With a depth, the part of the variance that comes from sampling does not lean.
 

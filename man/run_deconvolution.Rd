@@ -43,7 +43,9 @@ brain <- test_data[test_targets$neurons == 1, ]
 head(run_deconvolution(fit, brain))
 }
 \references{
-Houseman et al. (2012) BMC Bioinformatics 13:86. Newman et al. (2015) Nature Methods 12:453.
+Houseman et al. (2012) BMC Bioinformatics 13:86. Lawson and Hanson (1974) Solving Least Squares
+Problems, Prentice Hall. Lee and Seung (2001) Advances in Neural Information Processing Systems
+13:556. Newman et al. (2015) Nature Methods 12:453.
 Schoelkopf et al. (2000) Neural Computation 12:1207. Teschendorff et al. (2017) BMC
 Bioinformatics 18:105. Zheng et al. (2018) Epigenomics 10:925.
 }

@@ -94,7 +94,8 @@ static noise_model noise_model_from_r(SEXP model) {
 }
 
 static unknown_prior unknown_prior_from_r(SEXP r_prior) {
-  unknown_prior prior = {.most_alike = number_in(r_prior, "most_alike")};
+  unknown_prior prior = {.min_markers = (int)number_in(r_prior, "min_markers"),
+                         .most_alike = number_in(r_prior, "most_alike")};
   for (int s = 0; s < N_UNKNOWN_STATES; s++) {
     prior.mean[s] = numbers_in(r_prior, "mean")[s];
     prior.variance[s] = numbers_in(r_prior, "variance")[s];

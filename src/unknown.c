@@ -106,6 +106,11 @@ static unknown_estimate interpolate(const double *posterior, int best) {
 
 unknown_estimate unknown_solve(gls_solver *solver, const unknown_prior *prior,
                                double *proportions) {
+  const size_t bytes = solver->model->n_types * sizeof(double);
+  if (solver->sample.n_present < prior->min_markers) {
+    memcpy(proportions, solver->fit->proportions, bytes);
+    return (unknown_estimate){.scale = solver->scale};
+  }
   double posterior[N_GRID], scale = 0;
   double probability[N_STATES] = {0};
   update_states(prior, (double[N_STATES]){solver->sample.n_present}, probability);
@@ -116,7 +121,7 @@ unknown_estimate unknown_solve(gls_solver *solver, const unknown_prior *prior,
     if (g > 0 && !(posterior[g] > posterior[best])) continue;
     best = g;
     scale = solver->scale;
-    memcpy(proportions, solver->fit->proportions, solver->model->n_types * sizeof(double));
+    memcpy(proportions, solver->fit->proportions, bytes);
   }
   unknown_estimate estimate = interpolate(posterior, best);
   estimate.scale = scale;

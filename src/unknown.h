@@ -8,6 +8,7 @@
 enum { N_UNKNOWN_STATES = 4 };
 
 typedef struct {
+  int min_markers;   // a sample with fewer keeps its plain fit
   double most_alike; // the states' probabilities are fitted, with this limit on the first
   double mean[N_UNKNOWN_STATES], variance[N_UNKNOWN_STATES];
 } unknown_prior;

@@ -144,7 +144,9 @@ test_that("depth weights the markers, and explains the noise of shallow samples"
 test_that("samples far from any mixture, or without values, get finite answers", {
   set.seed(7)
   panel <- small_panel(60, k_folds = 1, assay_sd = 0.001, data = sorted_samples(donor_sd = 0))
-  values <- cbind(1 - panel$reference, 0, 1, NA, stats::runif(60))
+  # Twice over, to have enough markers for an unknown fraction.
+  panel <- subset_model(panel, rep(1:60, 2))
+  values <- cbind(1 - panel$reference, 0, 1, NA, stats::runif(120))
   fit <- fit_gls(panel, list(values = values), with_unknown = TRUE)
   expect_true(all(fit$proportions >= 0 & is.finite(fit$unknown[, 1])))
   expect_equal(unname(rowSums(fit$proportions)), rep(1, 7))

@@ -29,6 +29,11 @@ test_that("print and summary are short and count the statuses", {
   expect_output(print(overview), "no markers +1 +NA")
 })
 
+test_that("print counts every sample, however many statuses there are", {
+  result$fit$status <- c("ok", "ok", paste("outlier:", letters[1:6]))
+  expect_output(print(result), "outlier: c (1), others (3)", fixed = TRUE)
+})
+
 test_that("a result names its published reference, also after merging", {
   attr(reference, "source") <- list(name = "{blood}", citation = "Reinius et al. 2012")
   merged <- merge_types(deconvolute(reference, reference), list(all = colnames(reference)))

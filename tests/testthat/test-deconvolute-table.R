@@ -30,3 +30,10 @@ test_that("data and a reference are both needed", {
   expect_error(run_deconvolution(new_data = betas), class = "cimplec_error_argument")
   expect_error(run_deconvolution(reference), class = "cimplec_error_argument")
 })
+
+test_that("a method of EpiDISH is refused where NNLS would run in its place", {
+  expect_error(
+    run_deconvolution(reference, betas, epidish_method = "RPC"), "applies only",
+    class = "cimplec_error_argument"
+  )
+})

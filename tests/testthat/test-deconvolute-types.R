@@ -44,6 +44,23 @@ test_that("subtypes without markers keep their sum's interval, and imputed ones 
   expect_match(solve(within = list(IC = fine), missing = "impute")$fit$status[2], "imputed")
 })
 
+test_that("the subtypes' outliers, discordant wells and citation reach the result", {
+  coarse <- block_reference(c("Epi", "IC"))
+  fine <- block_reference(c("B", "T"), 6)
+  attr(coarse, "source") <- list(name = "coarse", citation = "First paper", licence = "MIT")
+  attr(fine, "source") <- list(name = "fine", citation = "Second paper", licence = "MIT")
+  right <- c(coarse[, "IC"], rowMeans(fine))
+  betas <- cbind(right, wrong = replace(right, "B2", 0))
+  result <- quiet_deconvolute(coarse, betas, within = list(IC = fine))
+  expect_identical(result$fit$status, c("ok", "poor fit; outlier: B2"))
+  expect_output(print(result), "coarse; fine (First paper; Second paper)", fixed = TRUE)
+
+  wells <- betas[, c(1, 1, 2)]
+  result <- quiet_deconvolute(coarse, wells, within = list(IC = fine), replicates = rep("a", 3))
+  expect_identical(result$fit$status, "wells disagree")
+  expect_identical(result$discordant$cpg, "B2")
+})
+
 test_that("two sums that add up to 1 have the same variance, with ambiguous types too", {
   set.seed(5)
   reference <- block_reference()

@@ -62,7 +62,10 @@ test_that("with too few markers there is no number, also after merging", {
   betas[-(1:80), 1] <- NA
   expect_snapshot(result <- deconvolute(types[, 1:3], betas[, 1:2], unknown = TRUE))
   expect_identical(is.na(result$upper[, "unknown"]), c(a = TRUE, b = FALSE))
-  expect_equal(sum(result$proportions[1, 1:3]), 1)
+  plain <- quiet_deconvolute(types[, 1:3], betas[1:80, ], level = 0.95)
+  asked <- quiet_deconvolute(types[, 1:3], betas[1:80, ], unknown = TRUE)
+  expect_equal(asked$proportions[, 1:3], plain$proportions)
+  expect_equal(asked$upper[, 1:3], plain$upper)
   merged <- merge_types(result, list(sum = c("type1", "type2")))
   expect_identical(merged$proportions[, "unknown"], result$proportions[, "unknown"])
   expect_identical(merged$fit, result$fit)
@@ -73,7 +76,11 @@ test_that("with too few markers there is no number, also after merging", {
   }
 })
 
-test_that("a type may not be called unknown", {
+test_that("a type may not be called unknown, and markers may not be imputed", {
+  expect_error(
+    deconvolute(types, betas, unknown = TRUE, missing = "impute"), "imputed",
+    class = "cimplec_error_argument"
+  )
   colnames(types)[1] <- "unknown"
   expect_error(deconvolute(types, betas, unknown = TRUE), class = "cimplec_error_types")
 })

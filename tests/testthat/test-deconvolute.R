@@ -134,6 +134,9 @@ test_that("a model's mixtures are its probabilities", {
   expect_equal(result$proportions, by_hand$proportions)
   expect_identical(unique(result$fit$status), "unchecked")
   expect_error(deconvolute(fit, data, "gls"), "probabilities", class = "cimplec_error_argument")
+  for (ignored in list(list(reading = list(sheet = 2)), list(genome = "hg38"))) {
+    expect_error(do.call(deconvolute, c(list(fit, data), ignored)), names(ignored))
+  }
   expect_warning(deconvolute(fit, data, level = 0.9), class = "cimplec_warning_intervals")
   swapped <- fit$deconvolution_reference_matrix
   colnames(swapped) <- rev(types)
