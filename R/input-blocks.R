@@ -142,7 +142,7 @@ visit_through_files <- function(view, visit, folder = tempdir(check = TRUE)) {
   batches <- cut_runs(n_samples(view), batch_samples)
   for (i in cli::cli_progress_along(batches, "Sorting chunks into blocks")) {
     batch <- subset_view(view, samples = batches[[i]])
-    if (!.Call(ffi_append_blocks, in_memory(batch), block_cpgs, files)) abort_no_space(folder)
+    if (!.Call(ffi_append_blocks, in_memory(batch), block_cpgs, files)) abort_temporary()
     release_block(batch)
   }
   for (b in cli::cli_progress_along(blocks, "Reading blocks")) {
@@ -155,17 +155,9 @@ visit_through_files <- function(view, visit, folder = tempdir(check = TRUE)) {
 
 read_values <- function(view, path) {
   values <- readBin(path, "double", n_values(view))
-  if (length(values) < n_values(view)) abort_no_space(dirname(path))
+  if (length(values) < n_values(view)) abort_temporary()
   dim(values) <- c(n_cpgs(view), n_samples(view))
   view[c("cpg_index", "sample_index", "next_replicate")] <- NULL
   view[c("values", "cpgs_in", "scale")] <- list(values, "rows", "stored")
   view
-}
-
-abort_no_space <- function(folder) {
-  abort(c(
-    "Can't write to the temporary folder {.path {folder}}. It may be full.",
-    i = "Data whose chunks hold many CpGs is sorted there. Set {.envvar TMPDIR} before R starts, or
-         store the data in chunks of few CpGs."
-  ), "disk")
 }

@@ -18,6 +18,15 @@ printable <- function(text) iconv(enc2utf8(as.character(text)), "UTF-8", "UTF-8"
 
 as_text <- function(column) if (is.numeric(column)) id_text(column) else as.character(column)
 
+#' Ids less the spaces around them, which fread() removes and read.csv() does not
+#' @noRd
+as_ids <- function(column) {
+  ids <- as_text(column)
+  padded <- which(startsWith(ids, " ") | endsWith(ids, " "))
+  if (length(padded) > 0) ids[padded] <- trimws(printable(ids[padded]))
+  ids
+}
+
 #' The numbers in a column's first cells, and `NA` for anything else
 #' @noRd
 loose_numbers <- function(column) {

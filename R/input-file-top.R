@@ -19,9 +19,10 @@ file_storage <- function(request) {
     top <- read_top(plain, request)
     request$lines <- top$lines
     layout <- find_layout(top$cells, NULL, request)
-    header <- if (is.null(layout)) find_header(top, request) else list(row = layout$row)
+    header <- if (is.null(layout)) find_header(top, request) else layout["row"]
     check_nothing_passed(top, header, request)
     roles <- if (is.null(request$columns)) layout$roles
+    if (is.null(roles)) header$names <- header$names %||% layout$names
     if (is.null(layout) && is.null(header$names) && is.null(request$columns)) {
       roles <- find_layout(top$cells, "V1", request)$roles %||% abort_input(
         request, "Line {top$numbers[header$row]} holds numbers, but no column names are above it.",
@@ -139,7 +140,7 @@ is_data_row <- function(cells) {
   cells <- utils::head(cells, TOP_ROWS)
   values <- cells[-1][!has_pattern(cells[-1], MISSING_TEXT)]
   is_numeric <- length(values) == 0 || mean(has_pattern(values, NUMBER_TEXT)) > 0.5 ||
-    any(has_pattern(values, "^-?[0-9]*[.,][0-9]+$"))
+    any(has_pattern(values, "^-?[0-9]*[.,][0-9]+$"), has_pattern(cells[1], "^chr[0-9XYM]+$"))
   is_numeric && !has_pattern(cells[1], ID_NAME)
 }
 

@@ -1,14 +1,17 @@
 # What cimplec knows about tables. A new format is a new row here, and a test.
 
 # Layouts whose columns stand in a fixed order. The first row that fits is taken.
-# * `header` is a pattern for the column names, or "any", or "none". Without a pattern, a row of
-#   the table must fit `CELL_PATTERNS`.
+# * `header` is a pattern for the column names, or "any", or "none". Without a pattern, most
+#   rows of the table must fit `CELL_PATTERNS`.
 # * `roles` says what the columns hold, up to any `_`. A `position` counts from 1, a `start` from 0,
 #   and `either` as the ends show. `other` counts other modifications, and `check` is a percentage
 #   that the counts must give. A `level` is in percent or a beta. `.` and `n` are not read, and
 #   `...` stands for any further columns.
 LAYOUTS <- utils::read.table(sep = "|", header = TRUE, strip.white = TRUE, text = "
 name       | header | roles
+methylKit  | ^chrBase.chr.base   | . chr position strand depth percent .
+BSMAP      | ratio.eff_CT_count  | chr position strand context value . . depth ...
+nanopolish | s_in_group.called   | chr start . . depth methylated . .
 modkit     | any  | chr start n code . strand n n . depth . methylated n other n n n n
 modkit     | any  | chr start n code . strand n n . packed
 modbam2bed | any  | chr start n code_long . strand n n . n . unmethylated methylated n n other
@@ -20,24 +23,24 @@ Bismark    | any  | chr position strand methylated unmethylated context .
 Bismark    | any  | chr either n check methylated unmethylated
 allc       | any  | chr position strand context methylated depth n ...
 CGmap      | any  | chr strand_base position context . . methylated depth
-methylKit  | ^chrBase.chr.base   | . chr position strand depth percent .
-BSMAP      | ratio.eff_CT_count  | chr position strand context value . . depth ...
-nanopolish | s_in_group.called   | chr start . . depth methylated . .
 bedGraph   | none | chr start end level
 TCGA       | none | id_probe value
 ")
 
 WHOLE_TEXT <- "^[0-9]+([.][0-9]+e[+][0-9]+|e[+][0-9]+)?$"
 CELL_PATTERNS <- c(
-  chr = ".", start = WHOLE_TEXT, position = WHOLE_TEXT, either = WHOLE_TEXT, end = WHOLE_TEXT,
-  n = WHOLE_TEXT, depth = WHOLE_TEXT, methylated = WHOLE_TEXT, unmethylated = WHOLE_TEXT,
-  strand = "^[-+.]$", strand_base = "^[CG]$", context = "^(C[ACGHNPT]+|U.*)$", level = "^-?[0-9]",
+  start = WHOLE_TEXT, position = WHOLE_TEXT, either = WHOLE_TEXT, end = WHOLE_TEXT, n = WHOLE_TEXT,
+  depth = WHOLE_TEXT, methylated = WHOLE_TEXT, unmethylated = WHOLE_TEXT, level = "^-?[0-9]",
+  chr = "^(?!cg[0-9]{5}).", strand = "^[-+.]$", strand_base = "^[CG]$",
+  context = "^([ACGHNPT]+x?|U|Unknown.*)$",
   packed = "^[0-9]+ [0-9.]+( [0-9]+){7}$", id_probe = "^(cg|ch[.]|rs)[0-9X]",
   ._haplotype = "^(total|combined|hap[12])$", code_long = "^([0-9][a-z]+[ACGTU]|mod[ACGTUN]|Xao)$",
   code_known = "^([abcefghmnoTU]|[0-9]{5}|[0-9][a-z]+[ACGTU]|mod[ACGTUN]|Xao)(,|$)"
 )
 
-# bedMethyl's names for modifications. Rows with any other name than the first are left out.
+# The contexts of cytosines, and bedMethyl's names for modifications. Only the rows that have
+# `CONTEXT_CPG` or `CODE_5MC` are read. Five bases are centred on the cytosine, so "CGCAT" is no CpG.
+CONTEXT_CPG <- "^(CG|CpG).?$"
 CODE_5MC <- "^(m|C|5mC|modC|[.])(,CG,0)?$"
 CODE_5HMC <- "^(h|5hmC)(,CG,0)?$"
 CODE_OTHER_C <- "^([cf]|21839|4mC|5fC|5caC)(,|$)"
@@ -54,6 +57,8 @@ ID_NAME <- paste(
   c("^(x|[.]{3}1|gene|ids?|names?|hybridization.ref|)$", KEY_NAMES[c("sample", "id")]),
   collapse = "|"
 )
+# Columns that identify the rows better than row names that are numbers.
+OWN_KEY_NAME <- paste(c("^sample.?(id|name)?$", KEY_NAMES[c("chr", "id")]), collapse = "|")
 # Columns of Bioconductor's ranges, methylKit and wgbstools, whose starts count from 1.
 FROM_ONE_NAME <- "^(seqnames|width|numcs|startcpg)"
 STANDARD_NAME <- "calibrat|standard|known|expected|nominal|true|level|methylation"
@@ -65,20 +70,21 @@ COUNT_WORDS <- c(
 )
 COUNT_LETTERS <- c(unmethylated = "u", methylated = "[mx]", depth = "n")
 
-# "PVALB" and "pancreas_beta" are samples.
+# "PVALB", "Adj_P1" and "pancreas_beta" are samples.
 ONLY_VALUE_NAME <- "(^|[._ ])(avg[._ ]beta|beta[._ ]value)$|^value$"
 BETA_SUFFIX <- "(?<=.)[._ ](avg[._ ])?beta([._ ]?values?)?$"
 VALUE_WORD <- paste0(
   "(^|[._ %])((avg[._ ])?beta([._ ]?values?)?|value|ratio|fraction|freq(uency)?|percent(age)?|",
-  "pct|methylation|level|mean)[._ (%)]*$"
+  "pct|methylation|level|mean)[._ (%)]*$|^(percent|pct|frac(tion)?|%)[._ ]?meth(ylated)?$"
 )
+PERCENT_NAME <- "(^|[^0-9 ]) *%|percent|(?<![a-z])pct"
 P_VALUE_NAME <- paste(
-  "detection[._ -]?(p(?![a-z])|pval|score|$)", "poobah", "^(p[._]?adj.*|adj[._]?p.*)$",
+  "detection[._ -]?(p(?![a-z])|pval|score|$)", "poobah", "^(p[._]?adj(ust(ed)?)?(?![a-z])|adj[._]?p$)",
   "(?<![a-z])((det[._ -]?)?[pq][._ -]?val(ue)?s?(?![a-z])|det[._]?p$)",
   sep = "|"
 )
 ANNOTATION_NAME <- paste(
-  "^(width|index|age|well|plate|batch|slide|row|no[.]?|nr[.]?|number|#|unnamed[:. ]+[0-9]+)$",
+  "^(width|strand|index|age|well|plate|batch|slide|row|n[or][.]?|number|#|unnamed[:. ]+[0-9]+)$",
   "^(mean|average|median|min|max|startcpg|endcpg|(n|num|no)[._ ]*(cpgs?|sites|probes))$",
   "^(auc|aupr|correlation|gc.content|difference|(delta|diff)[._ ]?(beta|meth).*|genome.build)$",
   "(?<![a-z])(n?beads|stderr|coverage|depth|reads|counts?|distance|maf|score)$",
@@ -124,7 +130,8 @@ refuse_other_tables <- function(lines, request) {
 #' @param cells A character matrix, the table's first rows, without `NA`.
 #' @param names Its column names, or `NULL` if they are not known yet.
 #' @param request A list from [new_request()].
-#' @return `NULL`, or a list of the columns' `roles` and the first `row` that fits them.
+#' @return `NULL`, or a list of the columns' `roles`, the first `row` that fits them, and any
+#'   `names` above that.
 #' @noRd
 find_layout <- function(cells, names, request) {
   width <- max(0, which(colSums(cells != "") > 0))
@@ -133,13 +140,14 @@ find_layout <- function(cells, names, request) {
   for (i in seq_len(nrow(LAYOUTS))) {
     roles <- strsplit(LAYOUTS$roles[i], " ")[[1]]
     fits <- fitting_rows(cells[, seq_len(width), drop = FALSE], roles, LAYOUTS$header[i], header)
-    if (!any(fits) || contradicts(names_above(cells, fits, request), roles)) next
-    if (contradicts(names, roles)) next
+    if (!any(fits)) next
+    above <- names_above(cells, fits, request)
+    if (contradicts(above, roles) || contradicts(names, roles)) next
     if ("either" %in% roles) roles[2] <- coverage_role(cells[fits, 2:6], request)
     if (anyNA(roles)) next
     roles <- sub("_.*", "", roles[seq_len(ncol(cells))])
     roles[roles %in% c(".", "n", "...", NA)] <- "unread"
-    return(list(roles = roles, row = which.max(fits)))
+    return(list(roles = roles, row = which.max(fits), names = above))
   }
   NULL
 }
@@ -147,7 +155,7 @@ find_layout <- function(cells, names, request) {
 # The names are in the row above the first that fits, or in a comment.
 names_above <- function(cells, fits, request) {
   comments <- grep("^#", request$lines, value = TRUE, useBytes = TRUE)
-  comments <- strsplit(comments, "\t", useBytes = TRUE)
+  comments <- strsplit(sub("^# *", "", printable(comments)), "\t")
   row <- which.max(fits) - 1
   if (row > 0) cells[row, ] else Find(function(x) length(x) == ncol(cells), comments)
 }
@@ -170,7 +178,12 @@ fitting_rows <- function(cells, roles, wanted_header, header) {
     return(wanted_header != "none" && has_pattern(header, wanted_header))
   }
   tested <- which(roles %in% names(CELL_PATTERNS))
-  Reduce(`&`, lapply(tested, function(j) has_pattern(cells[, j], CELL_PATTERNS[[roles[j]]])))
+  fits <- lapply(tested, function(j) has_pattern(cells[, j], CELL_PATTERNS[[roles[j]]]))
+  fits <- Reduce(`&`, fits)
+  # Beta values of 0 and 1 look like counts, in some rows.
+  below <- cumsum(fits) > 0 & nzchar(cells[, 1])
+  has_fractions <- has_pattern(cells[below, which(roles == "methylated")], "^0[.,][0-9]*[1-9]")
+  fits & mean(fits[below]) >= 0.5 & !any(has_fractions)
 }
 
 #' Whether the starts of a coverage file count from 1 or from 0, or `NA` if it is none

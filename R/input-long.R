@@ -1,21 +1,29 @@
 # A long table has a row for each sample and CpG.
 
-#' Find the column of samples in a long table, whose rows would else be averaged as replicates
+# What melt(), pivot_longer() and as.data.frame() call the column of samples.
+MELTED_NAME <- "^(variable|var[12]|name)$"
+# Columns in which the replicates of one sample may differ.
+REPLICATE_NAME <- "well|rep|run|plate|batch|index|qual|note|comment|^(x|n[or][.]?)$"
+
+#' Find the column of samples in a long table, and stop if other rows would pass for replicates
 #' @noRd
 with_sample_column <- function(table, names, request) {
-  is_stated <- any(c("id", "chr", "sample") %in% names(request$columns))
-  keys <- table$place %||% c(table$id, table$row)
-  if (!is_stated && !is.null(table$sample)) check_long(table$sample, keys, names, request)
-  is_settled <- is_stated || !is.null(table$sample) || has_sample_rows(table, request)
-  apart <- if (!is_settled) telling_apart(table, keys)
+  keys <- c(table$place, table$strand, table$id, table$row)
+  is_long <- !is.null(table$sample)
+  is_stated <- "sample" %in% names(request$columns)
+  if (is_long && !is_stated) check_long(table$sample, keys, names, request)
+  apart <- if (is_long || !(is_stated || has_sample_rows(table, request))) {
+    telling_apart(table, keys)
+  }
+  if (is_long) apart <- apart[!has_pattern(names(apart), REPLICATE_NAME)]
   if (length(apart) == 0) {
     return(table)
   }
-  is_melted <- has_pattern(names(apart), "^(variable|var[12]|name)$")
-  if (sum(is_melted) != 1 || !is.null(table$row)) {
+  is_melted <- has_pattern(names(apart), MELTED_NAME)
+  if (sum(is_melted) != 1 || is_long || !is.null(table$row)) {
     abort_columns(request, names, "Its ids repeat, in rows that differ in {some_of(names(apart))}.")
   }
-  replace(table, "sample", list(apart[is_melted]))
+  with_sample_column(replace(table, "sample", list(apart[is_melted])), names, request)
 }
 
 # A sample of whole percentages may be called "donor".
@@ -35,42 +43,48 @@ has_sample_rows <- function(table, request) {
   !is.null(table$row) && (is_known || any(names %in% request$markers))
 }
 
-#' The other columns that tell apart rows with the same keys and different values
+#' The other columns that tell apart rows of one CpG and sample that have different values
+#'
+#' @param cpgs A list of the vectors that identify the rows' CpGs.
 #' @noRd
-telling_apart <- function(table, keys) {
+telling_apart <- function(table, cpgs) {
   numbered <- if (length(table$value) > 1) utils::head(table$value, 9)
   numbered <- numbered[vapply(numbered, is_whole, NA) | has_pattern(names(numbered), ID_NAME)]
-  if (length(keys) == 0 || length(c(table$aside, numbered)) == 0) {
+  if (length(cpgs) == 0 || length(c(table$aside, numbered)) == 0) {
     return(NULL)
   }
+  keys <- c(cpgs, table$sample)
   n_keys <- n_distinct(keys)
   if (n_keys < length(keys[[1]]) && n_distinct(keys, table$value, table$methylated) > n_keys) {
-    numbered <- Filter(function(x) n_distinct(list(x)) <= 2 * length(x) / n_keys, numbered)
+    # Numbers that stand for samples are about as many as the rows of one CpG.
+    most <- 2 * length(keys[[1]]) / n_distinct(cpgs)
+    are_few <- function(x) n_distinct(table$sample, list(x)) <= most
+    aside <- Filter(function(x) !is.double(x) || is_whole(x) || are_few(x), table$aside)
     tells_apart <- function(x) n_distinct(keys, list(x)) > n_keys && !looks_like_cpgs(x)
-    Filter(tells_apart, c(table$aside, numbered))
+    Filter(tells_apart, c(aside, Filter(are_few, numbered)))
   }
 }
 
 #' Turn a long table's one column of values into a column for each sample
 #'
-#' A sample that has all its CpGs twice, as from duplicate wells, gets two columns.
+#' A sample that has most of its CpGs twice, as from duplicate wells, gets two columns. The strands
+#' of a CpG stay two rows, to be pooled.
 #'
-#' @param storage A list from [table_values()], and `samples` a character vector along its rows.
+#' @param storage A list from [table_values()], made from `table`.
 #' @noRd
-spread_samples <- function(storage, samples, names, request) {
+spread_samples <- function(storage, table, names, request) {
+  samples <- as_ids(table$sample[[1]])
   kept <- seq_along(storage$values)
   if (length(kept) > 1) kept <- which(has_pattern(names(storage$values), VALUE_WORD))
   keys <- storage$places %||% storage$dimnames[1]
-  row <- first_seen(keys)
+  row <- first_seen(c(keys, table$strand))
   column <- first_seen(list(samples, data.table::rowid(row, samples)))
   sample_ids <- samples[!duplicated(column)]
   sizes <- tabulate(column)
-  # An assay's several CpGs are no replicates.
-  has_positions <- any(has_pattern(names(storage$annotations)[-1], "^(pos|cpg|site)"))
-  is_even <- all(sizes == sizes[match(sample_ids, sample_ids)])
-  if (any(length(kept) != 1, anyNA(samples), !is_even, has_positions & duplicated(sample_ids))) {
+  is_stray <- 2 * sizes < sizes[match(sample_ids, sample_ids)]
+  if (any(length(kept) != 1, anyNA(samples), is_stray)) {
     abort_columns(request, names, "It has a column of samples, but not one value for each sample
-      and CpG.")
+      and CpG{if (any(is_stray)) paste(': see', some_of(unique(sample_ids[is_stray]))) else ''}.")
   }
   spread <- function(columns) {
     replace(matrix(NA_real_, max(row), max(column)), cbind(row, column), columns[[kept]])

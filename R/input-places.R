@@ -40,16 +40,20 @@ place_keys <- function(chr, position, chromosomes) {
 #' @noRd
 place_rows <- function(table, names, is_layout, request) {
   role <- intersect(c("position", "start"), names(table))[1]
-  if (is.na(role)) abort_columns(request, names, "It has chromosomes, but no positions.")
+  if (is.na(role) || is.null(table$chr)) {
+    abort_columns(request, names, "It needs both chromosomes and positions.")
+  }
   if (!is.numeric(table[[role]][[1]])) table[[role]] <- as_numbers(table[[role]], NULL, request)
-  if (!is.null(request$markers)) {
+  # In a long table, a sample may have no row near a marker.
+  is_long <- !is.null(table$sample) || any(has_pattern(names(table$aside), MELTED_NAME))
+  if (!is.null(request$markers) && !is_long) {
     table <- table_rows(table, rows_near(table$chr[[1]], table[[role]][[1]], request$places()))
   }
   table <- cpg_calls(table, request)
   chr <- as_text(table$chr[[1]])
   start <- table[[role]][[1]]
   end <- as_numbers(as.list(table$end), NULL, request)[1][[1]]
-  check_coordinates(chr, start, end %||% 0, request)
+  check_coordinates(chr, start, end %||% start, request)
   # No row of a BED file is empty.
   is_stated <- (is_layout & !identical(as.double(start), end)) | "start" %in% names(request$columns)
   if (role == "start" && (is_stated || is_bed(start, end, names, request))) start <- start + 1L
@@ -57,6 +61,7 @@ place_rows <- function(table, names, is_layout, request) {
   has_counts <- !is.null(table$depth %||% table$methylated)
   if (all(request$pool_strands, has_counts, !is.null(table$strand))) {
     is_reverse <- table$strand[[1]] %in% c("-", "R", "G")
+    if (!is.null(end)) is_reverse <- is_reverse & end == start
     start <- start - is_reverse
     if (any(is_reverse)) table$is_pooled <- TRUE
   }
@@ -65,7 +70,7 @@ place_rows <- function(table, names, is_layout, request) {
 }
 
 check_coordinates <- function(chr, start, end, request) {
-  is_valid <- !is.na(chr) & start == floor(start) & pmax(abs(start), abs(end)) < 2^31 - 1
+  is_valid <- !is.na(chr) & start == floor(start) & start >= 0 & end >= start & end < 2^31 - 1
   faulty <- which(is.na(is_valid) | !is_valid)[1]
   if (!is.na(faulty)) {
     abort_input(request, "It is truncated or damaged: a row has the chromosome
@@ -114,7 +119,7 @@ cpg_calls <- function(table, request) {
   if (is.null(column)) {
     return(table)
   }
-  rows <- rows_with(column, if (is.null(table$code)) "^(CG|CpG)" else CODE_5MC)
+  rows <- rows_with(column, if (is.null(table$code)) CONTEXT_CPG else CODE_5MC)
   if (length(rows) == 0 && is.null(request$markers)) {
     abort_input(request, "It holds no calls of CpG methylation, only
       {some_of(printable(unique(column)))}.")

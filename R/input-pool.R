@@ -9,8 +9,8 @@ MIN_FRACTION_MET <- 0.1
 #' depths, the beta values are averaged.
 #'
 #' @param data Calls or beta values by position, in any form that [methylation_data] lists.
-#' @param regions Ids such as `"chr1:1001-1500"`, from 1 and inclusive; a data frame or BED file
-#'   whose first three columns are the chromosome, the start from 0 and the end; or a `GRanges`.
+#' @param regions Ids such as `"chr1:1001-1500"`, from 1 and inclusive; a `GRanges`; or a data
+#'   frame or BED file with the columns `chr`, `start` (from 0) and `end`, so named or else first.
 #'   The starts of wgbstools' blocks count from 1, and are known by a column `startCpG`.
 #' @inheritParams methylation_data
 #' @return A list of two matrices of regions by samples, which every function takes as data:
@@ -43,6 +43,8 @@ region_ids <- function(regions) {
   }
   if (is.data.frame(regions) && length(regions) >= 3) {
     is_bed <- !any(has_pattern(names(regions), FROM_ONE_NAME))
+    named <- lapply(KEY_NAMES[c("chr", "start", "end")], grep, names(regions), ignore.case = TRUE)
+    if (all(lengths(named) == 1)) regions <- as.list(regions)[unlist(named)]
     start <- if (is.numeric(regions[[2]])) regions[[2]] + is_bed
     regions <- paste0(regions[[1]], ":", as_text(start), "-", as_text(regions[[3]]))
   }

@@ -23,11 +23,7 @@ judged_roles <- function(columns, odd, row_ids, request) {
     (names_cpgs(names[is_value]) || any(names[is_value] %in% request$markers))
   if (in_header) roles[odd[has_pattern(names[odd], KEY_NAMES[["sample"]])]] <- "sample"
   stated <- stated_columns(names, request)
-  if (any(names(stated) %in% c("id", "sample", "chr"))) {
-    roles[roles %in% names(KEY_NAMES)] <- "aside"
-  } else {
-    roles <- key_roles(columns, replace(roles, stated, ""), row_ids, in_header, request)
-  }
+  roles <- key_roles(columns, roles, stated, row_ids, in_header, request)
   if (any(names(stated) %in% c("value", "methylated"))) {
     roles[roles == "value"] <- "aside"
   } else {
@@ -76,6 +72,9 @@ name_roles <- function(columns, all_names) {
   for (j in keys[roles[keys] == "aside" | vapply(columns[keys], is_whole, NA)]) {
     roles[j] <- Find(function(role) has_pattern(names[j], KEY_NAMES[[role]]), names(KEY_NAMES))
   }
+  # A context may as well be "island" or "promoter".
+  is_context <- vapply(columns[roles == "context"], looks_like_cpgs, NA, CELL_PATTERNS[["context"]])
+  roles[roles == "context"][!is_context] <- "aside"
   spare <- which(roles == "value" & has_pattern(names, EMPTY_NAME))
   is_empty <- function(x) all(is.na(x)) || (is_text(x) && all(x %in% c(NA, "", ".", "na", "null")))
   replace(roles, spare[vapply(columns[spare], is_empty, NA)], "unread")
@@ -84,19 +83,47 @@ name_roles <- function(columns, all_names) {
 #' Leave the roles of ids and positions to those columns that identify the rows
 #'
 #' @param roles A character vector along the columns.
+#' @param stated An integer vector from [stated_columns()]. Other keys are still found by name.
 #' @param in_header A flag: the column names are CpGs, so the rows are samples.
 #' @inheritParams column_roles
 #' @noRd
-key_roles <- function(columns, roles, row_ids, in_header, request) {
-  texts <- which(roles != "value")
+key_roles <- function(columns, roles, stated, row_ids, in_header, request) {
+  given <- intersect(names(stated), names(KEY_NAMES))
+  overruled <- c(given, if ("start" %in% given) "position", if ("sample" %in% given) "id")
+  roles[roles %in% overruled] <- "aside"
+  roles[stated] <- ifelse(names(stated) %in% given, names(stated), "stated")
+  texts <- setdiff(which(roles != "value"), stated)
   texts <- texts[vapply(columns[texts], is_text, NA)]
-  keys <- if (!in_header) cpg_keys(columns, roles, texts, row_ids, request$markers)
-  if (is.null(keys) && is.null(row_ids)) {
+  keys <- if ("id" %in% given) {
+    first_with(roles, "id", "sample")
+  } else if (any(c("chr", "position", "start") %in% given)) {
+    place_columns(roles)
+  } else if (!in_header) {
+    cpg_keys(columns, roles, texts, row_ids, request$markers)
+  }
+  if (is.null(c(keys, row_ids)) && !"sample" %in% given) {
     keys <- c(row = id_column(columns, roles, texts, in_header, request))
   }
-  roles[roles %in% names(KEY_NAMES)] <- "aside"
-  if (is_row_number(columns[[1]]) && has_pattern(names(columns)[1], ID_NAME)) roles[1] <- "unread"
+  roles[setdiff(which(roles %in% names(KEY_NAMES)), stated)] <- "aside"
+  if (numbers_rows(columns[[1]], names(columns)[1])) roles[1] <- "unread"
   replace(roles, keys, names(keys))
+}
+
+# write.csv() puts row numbers first, under no name. Those of a subset have gaps.
+numbers_rows <- function(column, name) {
+  if (name %in% "") is_whole(column) else has_pattern(name, ID_NAME) && is_row_number(column)
+}
+
+#' The first column that has each of the roles `...`, named by role
+#' @noRd
+first_with <- function(roles, ...) {
+  found <- stats::setNames(match(c(...), roles), c(...))
+  found[!is.na(found)]
+}
+
+place_columns <- function(roles) {
+  span <- if ("position" %in% roles) "position" else c("start", "end")
+  first_with(roles, span, "chr", "sample", "strand", "context")
 }
 
 #' The columns, named by role, that show the rows to be CpGs, or `NULL`
@@ -104,21 +131,16 @@ key_roles <- function(columns, roles, row_ids, in_header, request) {
 #' @param texts An integer vector, the columns of text.
 #' @noRd
 cpg_keys <- function(columns, roles, texts, row_ids, markers) {
-  first <- function(...) {
-    found <- stats::setNames(match(c(...), roles), c(...))
-    found[!is.na(found)]
-  }
   texts <- texts[!roles[texts] %in% c("chr", "strand", "context")]
   cpgs <- Find(function(j) names_cpgs(columns[[j]]) || any(columns[[j]] %in% markers), texts)
-  span <- if ("position" %in% roles) first("position") else first("start", "end")
   if (!is.null(cpgs) && !names_cpgs(row_ids)) {
-    c(id = cpgs, first("sample"))
+    c(id = cpgs, first_with(roles, "sample"))
   } else if (!is.null(row_ids)) {
     NULL
   } else if ("chr" %in% roles && any(c("position", "start") %in% roles)) {
-    c(span, first("chr", "sample", "strand", "context"))
-  } else if (length(first("id", "sample")) == 2) {
-    first("id", "sample")
+    place_columns(roles)
+  } else if (all(c("id", "sample") %in% roles)) {
+    first_with(roles, "id", "sample")
   }
 }
 
@@ -187,7 +209,8 @@ count_roles <- function(columns, roles, odd, request) {
   words <- COUNT_WORDS
   if ("chr" %in% roles) words[] <- paste0(words, "|", COUNT_LETTERS, "(?=[0-9]*$)")
   odd <- odd[roles[odd] %in% c("value", "aside") & has_pattern(names[odd], count_pattern(words))]
-  odd <- odd[vapply(columns[odd], is_whole, NA) & !has_pattern(names[odd], CONTROL_NAME)]
+  odd <- odd[!has_pattern(names[odd], paste0(CONTROL_NAME, "|", VALUE_WORD))]
+  odd <- odd[vapply(columns[odd], is_whole, NA)]
   found <- split(odd, factor(count_role(names[odd], words), names(words)))
   stems <- lapply(names(words), function(x) without(count_pattern(words[x]), names[found[[x]]]))
   values <- setdiff(which(roles == "value"), unlist(found))

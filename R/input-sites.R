@@ -36,7 +36,7 @@ with_sites <- function(view, request) {
     list(cpg_ids = paste0("cpg", view$cpg_ids))
   }
   is_pooled <- !is.null(sites$cpg_index) || request$min_coverage > 1
-  if (is.null(view$depth) || !is_pooled) {
+  if (is.null(view$depth) || !(is_pooled || has_uncalled_values(view))) {
     return(replace(view, names(sites), sites))
   }
   groups <- match(cpg_sites(view$cpg_ids), cpg_sites(sites$cpg_ids))
@@ -44,6 +44,15 @@ with_sites <- function(view, request) {
   view <- pool_rows(view, which(groups > 0), groups[!is.na(groups)], request)
   if (n_cpgs(view) == 0) abort_no_calls(request)
   replace(view, c("cpg_ids", "has_cpg_ids"), list(sites$cpg_ids[view$groups], !is.null(probe_ids)))
+}
+
+# Some programs write 0 where they have no calls.
+has_uncalled_values <- function(view) {
+  has_any <- function(j) {
+    one <- subset_view(view, samples = j)
+    !all(is.na(view_matrix(one)[which(view_matrix(one$depth) == 0)]))
+  }
+  !is_on_disk(view$values) && !is.na(Position(has_any, seq_len(n_samples(view))))
 }
 
 abort_no_calls <- function(request) {

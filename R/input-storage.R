@@ -10,7 +10,9 @@
 #' @noRd
 as_storage <- function(data, arg, request = new_request(arg)) {
   is_a <- function(class) isS4(data) & inherits(data, class)
-  if (is.data.frame(data) || is_a("DataFrame")) {
+  if (!is.null(request$sheet) || request$encoding != "UTF-8") {
+    abort("{.arg sheet} and {.arg encoding} apply only to files.", "argument")
+  } else if (is.data.frame(data) || is_a("DataFrame")) {
     frame_storage(data, request)
   } else if (!is.null(request$columns)) {
     abort("{.arg columns} applies only to data frames and files.", "argument")
@@ -41,12 +43,15 @@ assay_storage <- function(assays, request) {
   methylated <- find("meth", "methylated", "m")
   unmethylated <- find("unmeth", "unmethylated", "u")
   depth <- if (length(assays) > 1) find("cov", "coverage", "depth", "total")
-  is_ratio <- is.null(betas) && !is.null(methylated) && !is.null(depth %||% unmethylated)
+  top <- function(assay) as.vector(as.matrix(utils::head(assay, TOP_ROWS)))
+  # An assay named M may hold M-values.
+  is_ratio <- is.null(betas) && !is.null(methylated) && !is.null(depth %||% unmethylated) &&
+    !any(top(methylated) < 0, na.rm = TRUE)
   if (is_ratio) {
     total <- depth %||% (methylated + unmethylated)
     betas <- methylated / total
     # An array's intensities are no counts of reads.
-    some <- as.vector(as.matrix(utils::head(total, TOP_ROWS)))
+    some <- top(total)
     is_array <- looks_like_cpgs(rownames(total), "^cg") && typical_size(some) > 1000
     if (is_whole(some) && !is_array) depth <- total
   }
@@ -118,7 +123,11 @@ frame_storage <- function(data, request) {
   if (has_pattern(header, "^(chr[0-9XYM]+|cg[0-9]+) X?[0-9][0-9.e+]*( |$)") && is_text(data[[1]])) {
     abort_input(request, "Its names are a row of data.", "Read it with {.code header = FALSE}.")
   }
-  storage <- table_storage(columns, request, row_labels(data))
+  ids <- row_labels(data)
+  # Repeating rows, or rbind(), turns row numbers into text such as "1.1".
+  is_keyed <- any(has_pattern(utils::head(names(columns), TOP_ROWS), OWN_KEY_NAME))
+  if (is_keyed && all(has_pattern(spread_of(ids), "^[0-9]+([.][0-9]+)?$"))) ids <- NULL
+  storage <- table_storage(columns, request, ids)
   # read.csv(row.names = 1) makes numeric ids into such row names.
   if (is.null(c(storage$dimnames[[1]], storage$places$chr)) && .row_names_info(data) > 0) {
     storage$dimnames[[1]] <- row.names(data)

@@ -11,13 +11,14 @@ table_storage <- function(columns, request, row_ids = NULL, roles = NULL) {
   if (is.null(c(roles, row_ids, request$columns))) roles <- layout_roles(columns, request)
   is_layout <- !is.null(roles)
   table <- split_by_role(columns, roles %||% column_roles(columns, row_ids, request), request)
-  if (!is.null(row_ids)) table$row <- list(row_ids)
+  if (!is.null(row_ids) && is.null(c(table$id, table$chr, table$row))) table$row <- list(row_ids)
   table <- without_stray_rows(without_units(table), request)
-  if (!is.null(table$chr)) table <- place_rows(table, names, is_layout, request)
+  is_placed <- any(c("chr", "position", "start") %in% names(table))
+  if (is_placed) table <- place_rows(table, names, is_layout, request)
   table <- with_sample_column(table, names, request)
   storage <- table_values(table, is_layout, request)
   if (!is.null(table$sample)) {
-    spread_samples(storage, as_text(table$sample[[1]]), names, request)
+    spread_samples(storage, table, names, request)
   } else if (any(is_layout, !is.null(table$methylated), "value" %in% names(request$columns))) {
     storage
   } else {
@@ -106,7 +107,7 @@ empty_rows <- function(table, ids) {
 #' @noRd
 table_values <- function(table, is_layout, request) {
   id <- c(table$id, table$row)
-  ids <- if (length(id) > 0) as_text(id[[1]])
+  ids <- if (length(id) > 0) as_ids(id[[1]])
   values <- table$value %||% table$level %||% table$percent
   scale <- if (!is.null(table$percent) || has_percent_signs(values, request)) "percent"
   values <- as_numbers(values, ids, request)
@@ -116,6 +117,8 @@ table_values <- function(table, is_layout, request) {
     scale <- "beta"
   } else if (is_layout) {
     scale <- layout_scale(table, values[[1]], counts$depth[[1]], request) %||% scale
+  } else if (is.null(scale) && request$scale == "auto") {
+    check_percent_names(values, request)
   }
   n <- length(values[[1]])
   list(
@@ -134,6 +137,18 @@ layout_scale <- function(table, values, depth, request) {
     if (is_impossible && !any(values > 1, na.rm = TRUE)) "beta"
   } else if (!is.null(table$level) && request$scale == "auto") {
     track_scale(values, request)
+  }
+}
+
+# Under such headings, a spreadsheet may store 0.8 for 0.8% or for 80%.
+check_percent_names <- function(values, request) {
+  values <- utils::head(values, TOP_ROWS)
+  is_headed <- all(has_pattern(names(values), PERCENT_NAME))
+  if (is_headed && max(vapply(values, max, 0, 0, na.rm = TRUE)) <= USUAL_BETAS[2]) {
+    abort_input(
+      request, "Its headings speak of percentages, but its values could be beta values.",
+      "Set {.arg scale} to {.val percent} or {.val beta}."
+    )
   }
 }
 

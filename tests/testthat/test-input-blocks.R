@@ -76,8 +76,8 @@ test_that("temporary files that cannot be written, or come back short, give an e
   view <- c(as_view(layouts$by_sample), list(block_cells = c(usual = 5e4, most = 5e4)))
   short <- withr::local_tempfile()
   writeBin(c(0.1, 0.2), short)
-  expect_error(read_values(view, short), class = "cimplec_error_disk")
-  expect_error(visit_through_files(view, list, tempfile()), class = "cimplec_error_disk")
+  expect_error(read_values(view, short), class = "cimplec_error_temporary")
+  expect_error(visit_through_files(view, list, tempfile()), class = "cimplec_error_temporary")
 })
 
 test_that("socket workers give the same fit", {

@@ -1,8 +1,10 @@
 with_column <- function(name, cells) paste(CLEAN_LINES, c(name, cells), sep = ",")
 
 test_that("p-values are dropped, and other columns are set aside with a message", {
-  p_values <- local_lines(with_column("blood Detection Pval", c(0, 0.01, 0)))
-  expect_identical(expect_silent(read_methylation(p_values)), CLEAN_BETAS)
+  for (name in c("blood Detection Pval", "padj", "p.adjust_BH", "adj.P.Val")) {
+    p_values <- local_lines(with_column(name, c(0, 0.01, 0)))
+    expect_identical(expect_silent(read_methylation(p_values)), CLEAN_BETAS)
+  }
   others <- list(
     Gene = c("RBL2", NA, "FHL2"), MAPINFO = c(1, 1, 0), Batch = c(7, 8, 9),
     Passed = c(TRUE, FALSE, TRUE), `blood Methylated signal` = c(928.5, 5432, 300)
@@ -15,7 +17,8 @@ test_that("p-values are dropped, and other columns are set aside with a message"
 })
 
 test_that("samples are kept whatever their name, and when they failed", {
-  for (name in c("PVALB", "pancreas_beta", "Methylated control", "liver", "{stop()}")) {
+  names <- c("PVALB", "Adj_P1", "P_adjacent", "pancreas_beta", "Methylated control", "{stop()}")
+  for (name in names) {
     expect_equal(colnames(read_lines_as_betas(with_column(name, c(1, 1, 0))))[3], name)
   }
   expect_equal(unname(read_lines_as_betas(with_column("skin", rep("", 3)))[, 3]), rep(NA_real_, 3))

@@ -17,10 +17,11 @@ test_that("a gzipped file is refused wherever it was cut", {
 test_that("files that are not text are named for what they are", {
   expect_refused("IDAT\001\002", "sesame", name = "a_Grn.idat")
   expect_error(read_methylation(local_lines("IDAT\001", open = gzfile)), "IDAT")
-  expect_refused("PK\003\004", "workbook", name = "betas.xlsx")
   path <- withr::local_tempfile()
   saveRDS(CLEAN_BETAS, path)
   expect_error(read_methylation(path), "readRDS", class = "cimplec_error_file")
+  skip_if_not_installed("readxl")
+  expect_refused("PK\003\004", "workbook", name = "betas.xlsx")
 })
 
 test_that("other encodings are asked for, and then read", {

@@ -32,8 +32,16 @@ test_that("bad arguments are refused", {
   expect_error(read_methylation(path, min_coverage = -1), class = "cimplec_error_argument")
   expect_error(read_methylation("{absent}.csv"), "absent", class = "cimplec_error_file")
   expect_error(read_methylation(dirname(path)), class = "cimplec_error_file")
+  expect_error(read_methylation(data.frame(CLEAN_BETAS), sheet = 2), "only to files")
   calls <- local_lines("chr1\t5\t5\t50\t1\t1", "calls.cov")
   expect_error(read_methylation(c(path, calls)), "calls.cov", class = "cimplec_error_file")
+})
+
+test_that("a text that is too long for a path is refused as such", {
+  text <- strrep("0.5,", 2000)
+  for (call in alist(as_view(c(local_lines(CLEAN_LINES), text)), pool_regions(CLEAN_BETAS, text))) {
+    expect_no_warning(expect_error(eval(call), "too long", class = "cimplec_error_file"))
+  }
 })
 
 test_that("every real sample of a format is read or refused with its cause", {

@@ -100,6 +100,36 @@ test_that("layouts that hold something else, or can't be told, are refused", {
   expect_error(read_methylation(eaten), "header = FALSE", class = "cimplec_error_input")
 })
 
+test_that("beta values of 0 and 1 do not make a table one of counts", {
+  table <- data.frame(
+    chr = "chr1", pos = position[1:3], strand = "+", context = "CG", ratio = c(1, 0, 0.8),
+    eff_CT_count = 10, C_count = c(10, 0, 8), CT_count = 10
+  )
+  other <- stats::setNames(table[1:7], c(names(table)[1:4], "beta", "coverage", "nreads"))
+  for (data in list(table, local_csv(table, row.names = FALSE))) {
+    expect_betas(read_quietly(data), sites[1:3], table$ratio)
+  }
+  expect_betas(read_quietly(other, columns = c(value = 5)), sites[1:3], table$ratio)
+  expect_null(layout_roles(other, new_request("data")))
+  unnamed <- data.frame(V1 = probes[1:2], V2 = c(10, 20), V3 = c(11, 50), V4 = c(80, 3))
+  expect_betas(read_quietly(unnamed), probes[1:2], unnamed[-1] / 100)
+  # Early versions of BSMAP give two bases on either side.
+  table$context <- c("AACGT", "CGCAT", "CGCGA")
+  expect_error(read_quietly(table), "no calls of CpG", class = "cimplec_error_input")
+})
+
+test_that("`columns` finds the names above a known layout, and no names in a row of calls", {
+  rows <- tabbed("chr1", position, position, 100 * betas, methylated, unmethylated)
+  columns <- c(chr = "seq", position = "from", methylated = "yes", unmethylated = "no")
+  for (first in c("seq", "#seq")) {
+    lines <- c(tabbed(first, "from", "to", "pct", "yes", "no"), rows)
+    expect_betas(read_lines_as_betas(lines, columns = columns), sites, betas)
+  }
+  wordy <- tabbed("chr1", position, "top", "CG", "pass", methylated, 1000)
+  columns <- c(chr = 1, position = 2, methylated = 6, depth = 7)
+  expect_betas(read_lines_as_betas(wordy, columns = columns), sites, betas)
+})
+
 test_that("fractions in the place of bedMethyl's percentages are known by the depth", {
   expect_betas(read_lines_as_betas(bed("s", 30, betas)), sites, betas)
   expect_betas(read_lines_as_betas(bed("s", 1000, methylated / 1000)), sites, betas / 100)

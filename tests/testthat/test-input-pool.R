@@ -76,6 +76,7 @@ test_that("pooling equals summing the calls in each region", {
     expect_equal(pool_regions(read_methylation(paths, depth = TRUE), rownames(depth)), expected)
   }
   expect_equal(pool_regions(paths, local_lines(c("# tiles", do.call(tabbed, bed)))), expected)
+  expect_equal(pool_regions(paths, cbind(number = 1:30, bed)), expected)
   expect_equal(view_depth(as_view(expected, markers = rownames(depth))), expected$depth)
   expect_error(pool_regions(paths, c("chr1:1-9", "FHL2")), "FHL2", class = "cimplec_error_argument")
   skip_if_not_installed("GenomicRanges")
@@ -119,6 +120,13 @@ test_that("depth follows its betas through orientations, orders, subsets and rep
   for (wrong in list(depth[-1, ], t(depth), -depth, replace(depth, 1, NA))) {
     expect_error(view_depth(as_view(betas, depth = wrong)), class = "cimplec_error_depth")
   }
+})
+
+test_that("a value without a call is missing", {
+  depth <- replace(mixed * 0 + 9, 61, 0)
+  expect_equal(view_matrix(as_view(mixed, depth = depth)), replace(mixed, 61, NA))
+  table <- data.frame(id = probes[1:2], a_beta = c(0, 0.5), a_cov = c(0, 10))
+  expect_betas(read_quietly(table), probes[2], 0.5)
 })
 
 test_that("experiments give their ranges as ids, and their counts as depth", {

@@ -27,12 +27,59 @@ test_that("a long table keeps its samples apart", {
   assays <- transform(long, cpg = sub("cg0+", "assay ", cpg))
   expect_read_as(assays, `rownames<-`(mixed, paste("assay", 1:60)))
   expect_table_refused(long[c(1:120, 1), ], "not one value")
-  expect_table_refused(cbind(rbind(long, long), Position = rep(1:2, each = 120)), "not one value")
   expect_table_refused(data.frame(seq = "chr1", at = position, mixed, row.names = NULL), "in \"at")
   expect_table_refused(transform(long, sample = rep(1:2 / 4, each = 60)), "differ in \"sample")
   expect_table_refused(data.frame(id = probes, donor = 41:100, host = 7.5), "may number samples")
   expect_table_refused(data.frame(who = rep(1041:1042, each = 60), long[-1]), "differ in \"who")
   expect_table_refused(data.frame(long[-1], visit = long$sample)[c(1:62), ], "differ in \"visit")
+})
+
+test_that("repeats in a long table are wells of one sample, unless a column tells them apart", {
+  twice <- rbind(long, transform(long, beta = beta / 2))
+  both <- cbind(mixed, mixed / 2)
+  half <- rep(1:2, each = 120)
+  expect_read_as(cbind(twice, Well = LETTERS[half]), both)
+  expect_read_as(twice[-121, ], replace(both, 121, NA))
+  expect_table_refused(cbind(twice, Position = half), "differ in \"Position")
+  expect_table_refused(cbind(twice, day = 7 * half), "differ in \"day")
+  expect_table_refused(cbind(patient = "P1", long), "differ in \"sample")
+  expect_read_as(transform(long, sample = paste0(sample, c("", " "))), mixed)
+})
+
+test_that("a long table of calls has its strands pooled, and keeps every sample", {
+  calls <- data.frame(
+    sample = rep(c("a", "b"), each = 4), chr = "chr1", pos = c(10, 11, 20, 21),
+    strand = c("+", "-"), meth = 1:8, depth = 10
+  )
+  expect_betas(read_quietly(calls[-8, ]), c("chr1:10", "chr1:20"), cbind(c(3, 7), c(11, 14)) / 20)
+  far <- data.frame(sample = rep(c("a", "b"), c(200, 1)), chr = 1, pos = 10 * 1:201, beta = 0.5)
+  expect_identical(as_view(far, markers = "chr1:10")$sample_ids, c("a", "b"))
+})
+
+test_that("naming some columns leaves the others their meaning", {
+  expect_read_as(long, mixed, columns = list(id = "cpg", value = "beta"))
+  expect_read_as(stats::setNames(long, c("who", "cpg", "beta")), mixed, columns = c(sample = 1))
+  expect_error(
+    read_quietly(stats::setNames(long, c("who", "cpg", "y")), columns = c(id = 2, value = 3)),
+    "differ in \"who", class = "cimplec_error_input"
+  )
+  calls <- data.frame(
+    chr = 1, at = c(10, 11, 20), strand = c("+", "-", "+"), context = c("CG", "CG", "CHH"),
+    m = 1:3, n = 10
+  )
+  columns <- c(position = "at", methylated = "m", depth = "n")
+  expect_betas(read_quietly(calls, columns = columns), "chr1:10", 0.15)
+  expect_error(read_quietly(calls[-1], columns = columns), "both chromosomes and positions")
+  plate <- data.frame(Tube = c("a", "b"), FHL2 = c(0.1, 0.2), ELOVL2 = 0.5, row.names = c(3L, 8L))
+  read <- read_quietly(local_csv(plate), columns = c(sample = "Tube"))
+  expect_identical(dimnames(read), list(c("FHL2", "ELOVL2"), c("a", "b")))
+})
+
+test_that("row names that R made up do not displace a column of ids", {
+  plate <- data.frame(Sample = colnames(mixed), t(mixed), row.names = NULL)
+  expect_equal(read_quietly(plate[c(1, 1, 2), ]), mixed[, c(1, 1, 2)])
+  unknown <- `rownames<-`(data.frame(who = long$sample, long[-1]), paste0("part.", 1:120))
+  expect_error(read_quietly(unknown), "differ in \"who", class = "cimplec_error_input")
 })
 
 test_that("an unknown layout is refused with its columns, and read once they are named", {
@@ -55,6 +102,16 @@ test_that("positions are ids, in a data frame as in a file", {
   expect_read_as(data.frame(chr = 1, start = position, end = position, table[3:4]), expected)
   expect_read_as(cbind(seqnames = 1, start = position, end = position + 1, table[3:4]), expected)
   expect_read_as(data.frame(chr = "chr1", pos = position, long[-2]), expected)
+})
+
+test_that("a strand or a context beside the values changes only what it speaks of", {
+  table <- data.frame(chr = "chr1", pos = position, mixed, row.names = NULL)
+  expected <- `rownames<-`(mixed, sites)
+  expect_read_as(cbind(table, strand = "-"), expected)
+  expect_read_as(cbind(table, context = c("CGI", "Shore", "CpG island")), expected)
+  spans <- data.frame(chr = 1, start = c(9, 99), end = c(11, 200), strand = "-", meth = 3, cov = 10)
+  expect_betas(read_quietly(spans), c("chr1:10", "chr1:100-200"), c(0.3, 0.3))
+  expect_table_refused(transform(spans, end = 50), "damaged")
 })
 
 test_that("a word in one cell loses no sample", {
@@ -127,6 +184,10 @@ test_that("a table in percent is never read as betas", {
   expect_refused(lines, "unlike \"cg00000003\"")
   expect_equal(unname(read_lines_as_betas(lines, scale = "percent")[, "a"]), c(0.005, 0.009, 0.4))
   expect_refused(c("sample,cg00000001,cg00000002", "a,1,80%", "b,50%,20%"), "percent signs")
+  headed <- c("Sample,CpG1 (%),CpG2 (%)", "a,0.9,0.4")
+  expect_refused(headed, "speak of percentages")
+  expect_equal(c(read_lines_as_betas(headed, scale = "percent")), c(0.009, 0.004))
+  expect_equal(c(read_lines_as_betas(c("id,0%,50 %", "cg00000001,0.1,0.4"))), c(0.1, 0.4))
 })
 
 test_that("counts are never taken for percentages", {
@@ -153,6 +214,9 @@ test_that("counts are never taken for percentages", {
   expect_betas(read_quietly(crossed, columns = columns), probes, cbind(reads / depth, 0.25))
   valued <- data.frame(id = probes, s1_beta = mixed[, 1], s1_cov = depth, row.names = NULL)
   expect_betas(read_quietly(valued, depth = TRUE)$depth, probes, depth)
+  beside <- data.frame(id = probes, meth = reads, total = depth, percent_meth = 100 * reads / depth)
+  expect_betas(read_quietly(beside), probes, reads / depth)
+  expect_betas(read_quietly(beside[-2]), probes, reads / depth)
 })
 
 test_that("statistics are set aside by name, or refused by their values", {

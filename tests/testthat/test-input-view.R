@@ -83,6 +83,8 @@ test_that("a SummarizedExperiment gives its betas and its sample data", {
     experiment(M = betas * 30, Cov = betas * 0 + 30), experiment(CN = betas * 2, M = betas)
   )
   for (data in same) expect_equal(view_matrix(as_view(data)), betas)
+  m_values <- experiment(M = log2(MIX$profiles / (1 - MIX$profiles)), Cov = 0 * MIX$profiles + 30)
+  expect_equal(view_matrix(as_beta_view(quiet_view(m_values))), MIX$profiles)
   expect_identical(align_samples("type", as_view(same[[1]])), letters[1:3])
   expect_error(as_view(experiment(a = betas, b = betas)), class = "cimplec_error_input")
 })
@@ -132,5 +134,8 @@ test_that("ids that are marked as bytes are refused", {
   odd <- `Encoding<-`("caf\xe9", "bytes")
   betas <- `colnames<-`(random_betas(3, 2), c("a", odd))
   long <- data.frame(sample = rep(c("a", odd), each = 3), cpg = rownames(betas), beta = c(betas))
-  for (data in list(betas, long)) expect_error(as_view(data), class = "cimplec_error_encoding")
+  annotated <- stats::setNames(data.frame(rownames(betas), 0.5, "x"), c("id", "a", odd))
+  for (data in list(betas, long, annotated)) {
+    expect_error(as_view(data), class = "cimplec_error_encoding")
+  }
 })
