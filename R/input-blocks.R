@@ -18,9 +18,7 @@ append_block <- function(results, block, call) {
   c(results, list(do.call(call$fun, c(list(block), call$args), quote = TRUE)))
 }
 
-join_results <- function(earlier, later, call) {
-  c(earlier, later)
-}
+join_results <- function(earlier, later, call) c(earlier, later)
 
 # Blocks under 32 MB reuse the memory of the one before, and seldom make R collect all its garbage,
 # which takes a second with Bioconductor loaded.
@@ -64,22 +62,16 @@ plan_slabs <- function(view) {
   runs_by_chunk(positions, slab_cpgs)
 }
 
-whole_chunks <- function(length, chunk) {
-  max(1, length %/% chunk) * chunk
-}
+whole_chunks <- function(length, chunk) max(1, length %/% chunk) * chunk
 
-n_values <- function(view) {
-  as.double(n_cpgs(view)) * n_samples(view)
-}
+n_values <- function(view) as.double(n_cpgs(view)) * n_samples(view)
 
 chunk_shape <- function(view) {
   shape <- DelayedArray::chunkdim(view$values) %||% c(1, 1)
   stats::setNames(shape, if (view$cpgs_in == "rows") c("cpgs", "samples") else c("samples", "cpgs"))
 }
 
-cut_runs <- function(n, size) {
-  runs_by_chunk(seq_len(n), size)
-}
+cut_runs <- function(n, size) runs_by_chunk(seq_len(n), size)
 
 #' Runs of the indices along `positions`, cut where those cross a multiple of `size`
 #'
@@ -137,7 +129,7 @@ visit_through_files <- function(view, visit, folder = tempdir(check = TRUE)) {
   block_cpgs <- max(1, cells %/% n_samples(view))
   blocks <- cut_runs(n_cpgs(view), block_cpgs)
   files <- tempfile(rep("block", length(blocks)), folder)
-  on.exit(unlink(files))
+  on.exit(unlink(files, expand = FALSE))
   batch_samples <- whole_chunks(cells / n_cpgs(view), chunk_shape(view)[["samples"]])
   batches <- cut_runs(n_samples(view), batch_samples)
   for (i in cli::cli_progress_along(batches, "Sorting chunks into blocks")) {

@@ -18,7 +18,7 @@ view_depth <- function(view, threads = 1L) {
 #' @noRd
 given_depth <- function(depth, view) {
   if (is.data.frame(depth)) {
-    ids <- row_ids(depth)
+    ids <- row_labels(depth) %||% Find(is_text, depth)
     depth <- `rownames<-`(as.matrix(Filter(is.numeric, as.data.frame(depth))), ids)
   }
   if (is.numeric(depth) && length(dim(depth)) < 2) depth <- as.matrix(depth)

@@ -2,6 +2,7 @@ INTENSITY_REMEDY <- "Turn those into beta values with the {.pkg sesame} or {.pkg
 ENCODING_REMEDY <- "If it is text but not UTF-8, give {.fn read_methylation} its {.arg encoding},
   such as {.val windows-1252} or {.val UTF-16}."
 MISSING_SPELLINGS <- c("NA", "", "null", "NULL", "N/A", "n/a", "na")
+XLS_MAGIC <- c(0xd0, 0xcf, 0x11, 0xe0)
 
 # The first bytes of files that users bring and that are not text.
 OTHER_FILES <- list(
@@ -20,25 +21,20 @@ with_text_file <- function(request, fun) {
   path <- check_file(request$path, request$arg)
   copy <- temporary_path()
   on.exit(unlink(copy))
-  is_workbook <- has_magic(path, c(0xd0, 0xcf, 0x11, 0xe0)) ||
-    has_magic(path, c(0x50, 0x4b, 3, 4))
-  if (is_workbook) {
+  if (has_magic(path, XLS_MAGIC) || has_magic(path, COMPRESSION_MAGIC$zip)) {
     return(fun(write_sheet(path, copy, request)))
   }
   if (!is.null(request$sheet)) abort_input(request, "It is no workbook, so it has no {.arg sheet}.")
   with_plain_file(path, function(plain) {
     other <- Find(function(kind) has_magic(plain, kind[[1]]), OTHER_FILES)
     if (!is.null(other)) abort_input(request, other[[2]], other[[3]])
-    # Browsers unpack downloads and keep the name, by which fread() would go.
-    if (request$encoding == "UTF-8" && !has_pattern(plain, "[.](b?gz|bz2|zip|tar)$")) {
-      return(fun(plain))
-    }
-    if (request$encoding == "UTF-8") {
-      write_temporary(file.copy(plain, copy))
-    } else {
+    if (request$encoding != "UTF-8") {
       recode(plain, copy, request)
+    } else if (has_pattern(plain, "[.](b?gz|bz2|zip|tar)$")) {
+      # Browsers unpack downloads and keep the name, by which fread() would go.
+      write_temporary(file.copy(plain, copy))
     }
-    fun(copy)
+    fun(if (file.exists(copy)) copy else plain)
   })
 }
 

@@ -10,10 +10,15 @@
 #' long one has a column each for the sample, the CpG and the value. GEO series matrices and
 #' supplements, GenomeStudio reports and TCGA's files are read as they come.
 #'
+#' A sample that a long table has twice, as from duplicate wells, gets two columns. If another
+#' column, such as a day, tells repeated rows apart, that is an error: make it part of the samples'
+#' names, or drop it.
+#'
 #' * Titles and comments above the table, a row of units, empty rows and final totals or means are
 #'   skipped.
 #' * Numbers may have decimal commas or percent signs. `NA`, `NaN`, `null`, `n/a` and empty cells
-#'   are missing. Any other text among numbers is an error.
+#'   are missing. Any other text among numbers is an error. Under headings that speak of percent,
+#'   values that all lie within 0 and 1.1 need a `scale`.
 #' * Detection p-values are dropped, so failed probes stay in the data. A message lists any other
 #'   column that is set aside: text, labels, positions, counts, intensities and statistics such as
 #'   `mean` and `sd`.
@@ -21,9 +26,9 @@
 #'   or quite unlike a numbered series of samples, are an error under any other name. Other numbers
 #'   on the scale of the samples cannot be told from a sample: name the wanted ones in `columns`.
 #' * Counts such as `liver_meth` beside `liver_depth` or `liver_unmeth` give beta values and depths.
-#' * Ids stay as they are written. Without an id column, the chromosome and the position give
-#'   `chr1:10497`. Columns `start` and `end` count from 0, as in BED, unless they are equal or come
-#'   from a `GRanges`, methylKit or wgbstools. What is wider than a CpG is a region,
+#' * Ids lose only the spaces around them. Without an id column, the chromosome and the position
+#'   give `chr1:10497`. Columns `start` and `end` count from 0, as in BED, unless they are equal or
+#'   come from a `GRanges`, methylKit or wgbstools. What is wider than a CpG is a region,
 #'   `chr1:1001-1500`.
 #'
 #' Several tables are put side by side. If their CpGs differ they are joined by site (see
@@ -58,6 +63,8 @@
 #'   * `sample`, alone if the rows are samples, or beside those in a long table;
 #'   * `value`, perhaps with `depth`; or `methylated` with `depth` or `unmethylated`. These may be
 #'     several columns each, in the same order of samples.
+#'
+#'   Ids, positions and samples that it leaves out are still recognised.
 #' @param sheet The name or number of a workbook's sheet, or `NULL` for the first. Workbooks need
 #'   the readxl package.
 #' @param pool_strands A flag: sum the calls of a CpG's two strands.

@@ -55,8 +55,8 @@
 #' Position is used only if one side has no ids: ids that do not match are an error.
 #'
 #' Labels that differ only in spaces, Unicode form or (with a warning) case are one label, and a
-#' missing label is an error. Covariates named `plate`, `batch`, `chip` and
-#' the like are categories even if they hold numbers.
+#' missing label is an error. Covariates named `plate`, `batch`, `chip` and the like are categories
+#' even if they hold numbers.
 #'
 #' @param cpgs_in A string: whether CpGs are in `"rows"` or `"columns"`. By default it is worked
 #'   out; see [methylation_data].

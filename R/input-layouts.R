@@ -39,7 +39,7 @@ CELL_PATTERNS <- c(
 )
 
 # The contexts of cytosines, and bedMethyl's names for modifications. Only the rows that have
-# `CONTEXT_CPG` or `CODE_5MC` are read. Five bases are centred on the cytosine, so "CGCAT" is no CpG.
+# `CONTEXT_CPG` or `CODE_5MC` are read. "CGCAT" is centred on its cytosine, and so is no CpG.
 CONTEXT_CPG <- "^(CG|CpG).?$"
 CODE_5MC <- "^(m|C|5mC|modC|[.])(,CG,0)?$"
 CODE_5HMC <- "^(h|5hmC)(,CG,0)?$"
@@ -79,7 +79,8 @@ VALUE_WORD <- paste0(
 )
 PERCENT_NAME <- "(^|[^0-9 ]) *%|percent|(?<![a-z])pct"
 P_VALUE_NAME <- paste(
-  "detection[._ -]?(p(?![a-z])|pval|score|$)", "poobah", "^(p[._]?adj(ust(ed)?)?(?![a-z])|adj[._]?p$)",
+  "detection[._ -]?(p(?![a-z])|pval|score|$)", "poobah",
+  "^(p[._]?adj(ust(ed)?)?(?![a-z])|adj[._]?p$)",
   "(?<![a-z])((det[._ -]?)?[pq][._ -]?val(ue)?s?(?![a-z])|det[._]?p$)",
   sep = "|"
 )

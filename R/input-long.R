@@ -9,18 +9,18 @@ REPLICATE_NAME <- "well|rep|run|plate|batch|index|qual|note|comment|^(x|n[or][.]
 #' @noRd
 with_sample_column <- function(table, names, request) {
   keys <- c(table$place, table$strand, table$id, table$row)
-  is_long <- !is.null(table$sample)
-  is_stated <- "sample" %in% names(request$columns)
-  if (is_long && !is_stated) check_long(table$sample, keys, names, request)
-  apart <- if (is_long || !(is_stated || has_sample_rows(table, request))) {
-    telling_apart(table, keys)
+  if (is.null(table$sample)) {
+    apart <- if (!has_sample_rows(table, request)) telling_apart(table, keys)
+  } else {
+    check_long(table$sample, keys, names, request)
+    apart <- telling_apart(table, keys)
+    apart <- apart[!has_pattern(names(apart), REPLICATE_NAME)]
   }
-  if (is_long) apart <- apart[!has_pattern(names(apart), REPLICATE_NAME)]
   if (length(apart) == 0) {
     return(table)
   }
   is_melted <- has_pattern(names(apart), MELTED_NAME)
-  if (sum(is_melted) != 1 || is_long || !is.null(table$row)) {
+  if (sum(is_melted) != 1 || !is.null(c(table$sample, table$row))) {
     abort_columns(request, names, "Its ids repeat, in rows that differ in {some_of(names(apart))}.")
   }
   with_sample_column(replace(table, "sample", list(apart[is_melted])), names, request)
@@ -28,10 +28,13 @@ with_sample_column <- function(table, names, request) {
 
 # A sample of whole percentages may be called "donor".
 check_long <- function(sample, keys, names, request) {
-  if (is_whole(sample[[1]]) && n_distinct(sample) > 1 && n_distinct(keys) == length(keys[[1]])) {
+  is_guess <- !states_samples(request) && is_whole(sample[[1]])
+  if (is_guess && n_distinct(sample) > 1 && n_distinct(keys) == length(keys[[1]])) {
     abort_columns(request, names, "{some_of(names(sample))} may number samples, or be one.")
   }
 }
+
+states_samples <- function(request) "sample" %in% names(request$columns)
 
 n_distinct <- function(...) data.table::uniqueN(list2DF(unname(c(...))))
 
@@ -40,7 +43,7 @@ has_sample_rows <- function(table, request) {
   names <- names(table$value)
   is_headed <- length(names) > 1 & has_pattern(names(table$row), "sample|donor|patient")
   is_known <- any(request$cpgs_in == "columns", request$has_labels, names_cpgs(names), is_headed)
-  !is.null(table$row) && (is_known || any(names %in% request$markers))
+  !is.null(table$row) && any(is_known, states_samples(request), names %in% request$markers)
 }
 
 #' The other columns that tell apart rows of one CpG and sample that have different values

@@ -44,11 +44,7 @@ place_rows <- function(table, names, is_layout, request) {
     abort_columns(request, names, "It needs both chromosomes and positions.")
   }
   if (!is.numeric(table[[role]][[1]])) table[[role]] <- as_numbers(table[[role]], NULL, request)
-  # In a long table, a sample may have no row near a marker.
-  is_long <- !is.null(table$sample) || any(has_pattern(names(table$aside), MELTED_NAME))
-  if (!is.null(request$markers) && !is_long) {
-    table <- table_rows(table, rows_near(table$chr[[1]], table[[role]][[1]], request$places()))
-  }
+  table <- near_markers(table, table[[role]][[1]], request)
   table <- cpg_calls(table, request)
   chr <- as_text(table$chr[[1]])
   start <- table[[role]][[1]]
@@ -57,16 +53,20 @@ place_rows <- function(table, names, is_layout, request) {
   # No row of a BED file is empty.
   is_stated <- (is_layout & !identical(as.double(start), end)) | "start" %in% names(request$columns)
   if (role == "start" && (is_stated || is_bed(start, end, names, request))) start <- start + 1L
-  # Beside beta values alone, a strand may be that of a probe or a gene.
   has_counts <- !is.null(table$depth %||% table$methylated)
-  if (all(request$pool_strands, has_counts, !is.null(table$strand))) {
-    is_reverse <- table$strand[[1]] %in% c("-", "R", "G")
-    if (!is.null(end)) is_reverse <- is_reverse & end == start
-    start <- start - is_reverse
-    if (any(is_reverse)) table$is_pooled <- TRUE
-  }
-  table$place <- new_places(chr, start, end %||% start)
+  is_reverse <- are_reverse(table$strand[[1]], start, end %||% start, has_counts, request)
+  if (any(is_reverse)) table$is_pooled <- TRUE
+  table$place <- new_places(chr, start - is_reverse, end %||% start)
   table
+}
+
+#' Which rows are single cytosines of the reverse strand, to be pooled with the base before them
+#'
+#' @param has_counts A flag. Beside beta values alone, a strand may be that of a probe or a gene.
+#' @noRd
+are_reverse <- function(strand, start, end, has_counts, request) {
+  is_wanted <- request$pool_strands && has_counts && !is.null(strand)
+  if (is_wanted) strand %in% c("-", "R", "G") & end == start else FALSE
 }
 
 check_coordinates <- function(chr, start, end, request) {
@@ -78,17 +78,24 @@ check_coordinates <- function(chr, start, end, request) {
   }
 }
 
-#' The rows at or next to any of some places, and the first few, which show the ids and the scale
+#' A table's rows at or next to any markers, and its first few, which show the ids and the scale
 #' @noRd
-rows_near <- function(chr, position, places) {
+near_markers <- function(table, position, request) {
+  # In a long table, a sample may have no such row.
+  is_long <- !is.null(table$sample) || any(has_pattern(names(table$aside), MELTED_NAME))
+  if (is.null(request$markers) || is_long) {
+    return(table)
+  }
+  places <- request$places()
   chromosomes <- unique(stats::na.omit(places$chr))
   from <- place_keys(places$chr, places$start, chromosomes) - 1
   by_start <- order(from, na.last = NA)
   to <- cummax((from + places$end - places$start + 3)[by_start])
   # Each span starts no earlier than the last one ends, so odd intervals are inside.
   from <- pmax(from[by_start], c(0, to)[seq_along(to)])
-  intervals <- findInterval(place_keys(chr, position, chromosomes), rbind(from, to))
-  union(seq_len(min(length(chr), TOP_ROWS)), which(bitwAnd(intervals, 1L) == 1L))
+  intervals <- findInterval(place_keys(table$chr[[1]], position, chromosomes), rbind(from, to))
+  near <- which(bitwAnd(intervals, 1L) == 1L)
+  table_rows(table, union(seq_len(min(length(position), TOP_ROWS)), near))
 }
 
 #' Whether starts count from 0, as in BED, and not from 1, as in Bioconductor

@@ -33,7 +33,7 @@ pool_regions <- function(data, regions, depth = NULL, reading = list(), cpgs_in 
 
 region_ids <- function(regions) {
   if (methods::is(regions, "GRanges")) {
-    regions <- place_ids(range_places(as.data.frame(unname(regions)), list(pool_strands = FALSE)))
+    regions <- as.data.frame(unname(regions))
   } else if (rlang::is_string(regions) && !are_place_ids(regions)) {
     request <- new_request("regions", path = regions)
     regions <- with_text_file(request, function(plain) {

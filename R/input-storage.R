@@ -1,16 +1,16 @@
 #' Unwrap a user's object, without copying its numbers
 #'
 #' @param data A matrix, data frame, vector, DelayedMatrix or Bioconductor container.
-#' @param arg A string, the argument's name.
 #' @inheritParams abort_input
 #' @return A list: `values` (a double matrix, a list of double columns or a DelayedMatrix) with its
 #'   `dim` and `dimnames`. What the container shows may follow: `cpgs_in`, `scale`, `depth` (stored
 #'   like the values), the `places` of the rows, the heading of their ids as `id_name`, and data
 #'   frames of `annotations` along the rows or `sample_data` along the columns.
 #' @noRd
-as_storage <- function(data, arg, request = new_request(arg)) {
+as_storage <- function(data, request) {
+  arg <- request$arg
   is_a <- function(class) isS4(data) & inherits(data, class)
-  if (!is.null(request$sheet) || request$encoding != "UTF-8") {
+  if (any(!is.null(request$sheet), request$encoding != "UTF-8")) {
     abort("{.arg sheet} and {.arg encoding} apply only to files.", "argument")
   } else if (is.data.frame(data) || is_a("DataFrame")) {
     frame_storage(data, request)
@@ -41,14 +41,14 @@ assay_storage <- function(assays, request) {
   find <- function(...) Find(Negate(is.null), assays[match(c(...), tolower(names(assays)))])
   betas <- if (length(assays) == 1) assays[[1]] else find("beta", "betas", "exprs")
   methylated <- find("meth", "methylated", "m")
-  unmethylated <- find("unmeth", "unmethylated", "u")
   depth <- if (length(assays) > 1) find("cov", "coverage", "depth", "total")
+  other <- depth %||% find("unmeth", "unmethylated", "u")
   top <- function(assay) as.vector(as.matrix(utils::head(assay, TOP_ROWS)))
+  is_pair <- all(is.null(betas), !is.null(methylated), !is.null(other))
   # An assay named M may hold M-values.
-  is_ratio <- is.null(betas) && !is.null(methylated) && !is.null(depth %||% unmethylated) &&
-    !any(top(methylated) < 0, na.rm = TRUE)
+  is_ratio <- is_pair && !any(top(methylated) < 0, na.rm = TRUE)
   if (is_ratio) {
-    total <- depth %||% (methylated + unmethylated)
+    total <- depth %||% (methylated + other)
     betas <- methylated / total
     # An array's intensities are no counts of reads.
     some <- top(total)
@@ -78,17 +78,14 @@ with_ranges <- function(storage, experiment, request) {
   )
   names(ranges)[has_pattern(names(ranges), KEY_NAMES[["chr"]])] <- "seqnames"
   if (all(c("seqnames", "start") %in% names(ranges))) {
-    request$pool_strands <- request$pool_strands && !is.null(storage$depth)
-    storage$places <- range_places(ranges, request)
+    start <- ranges$start
+    end <- ranges[["end"]] %||% start
+    is_reverse <- are_reverse(ranges[["strand"]], start, end, !is.null(storage$depth), request)
+    storage$places <- new_places(as.character(ranges$seqnames), start - is_reverse, end)
+    storage$is_pooled <- any(is_reverse)
     if (is_numbered) storage$dimnames <- list(NULL, storage$dimnames[[2]])
   }
   storage
-}
-
-range_places <- function(ranges, request) {
-  end <- ranges[["end"]] %||% ranges$start
-  is_reverse <- request$pool_strands & end == ranges$start & (ranges[["strand"]] %||% "+") == "-"
-  new_places(as.character(ranges$seqnames), ranges$start - is_reverse, end)
 }
 
 matrix_storage <- function(data, arg) {
@@ -142,10 +139,4 @@ frame_storage <- function(data, request) {
 row_labels <- function(table) {
   labels <- if (is.data.frame(table)) .row_names_info(table, 0L) else rownames(table)
   if (is.character(labels)) labels
-}
-
-#' A data frame's row names, or its first column of text, or `NULL`
-#' @noRd
-row_ids <- function(table) {
-  row_labels(table) %||% Find(is.character, lapply(Filter(is_text, table), as.character))
 }

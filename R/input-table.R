@@ -121,11 +121,12 @@ table_values <- function(table, is_layout, request) {
     check_percent_names(values, request)
   }
   n <- length(values[[1]])
+  has_cpg_rows <- !is.null(table$id %||% table$chr)
   list(
     values = values, depth = counts$depth, scale = scale, places = table$place,
-    is_pooled = table$is_pooled,
+    is_pooled = table$is_pooled, id_name = names(id),
     dim = c(n, length(values)), dimnames = list(ids, if (!is_layout) value_ids(table)),
-    cpgs_in = stated_orientation(table, request), id_name = names(id),
+    cpgs_in = if (has_cpg_rows) "rows" else if (states_samples(request)) "columns",
     annotations = list2DF(c(lapply(id[nzchar(names(id))], as_text), table$aside), n)
   )
 }
@@ -162,11 +163,6 @@ track_scale <- function(levels, request) {
     )
   }
   if (any(levels > BETA_LIMITS[2], na.rm = TRUE)) "percent" else "beta"
-}
-
-stated_orientation <- function(table, request) {
-  has_samples <- "sample" %in% names(request$columns)
-  if (!is.null(table$id %||% table$chr)) "rows" else if (has_samples) "columns"
 }
 
 #' The names of the columns of values, less the words for what they hold, or `NULL` if that is all

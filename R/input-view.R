@@ -56,7 +56,7 @@ read_view <- function(data, depth, request) {
   view <- if (is_file_paths(data)) {
     read_files(data, request, finish)
   } else {
-    finish(stored_view(as_storage(data, request$arg, request), request))
+    finish(stored_view(as_storage(data, request), request))
   }
   if (!is.null(depth)) view <- pool(replace(view, "depth", list(given_depth(depth, view))))
   if (!is.null(view$pooled_ids)) check_markers_met(view, request)

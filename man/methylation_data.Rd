@@ -97,8 +97,8 @@ sheet's Sentrix columns. Case, leading zeros and the changes of \code{\link[=mak
 Position is used only if one side has no ids: ids that do not match are an error.
 
 Labels that differ only in spaces, Unicode form or (with a warning) case are one label, and a
-missing label is an error. Covariates named \code{plate}, \code{batch}, \code{chip} and
-the like are categories even if they hold numbers.
+missing label is an error. Covariates named \code{plate}, \code{batch}, \code{chip} and the like are categories
+even if they hold numbers.
 }
 
 \examples{

@@ -17,8 +17,8 @@ pool_regions(
 \arguments{
 \item{data}{Calls or beta values by position, in any form that \link{methylation_data} lists.}
 
-\item{regions}{Ids such as \code{"chr1:1001-1500"}, from 1 and inclusive; a data frame or BED file
-whose first three columns are the chromosome, the start from 0 and the end; or a \code{GRanges}.
+\item{regions}{Ids such as \code{"chr1:1001-1500"}, from 1 and inclusive; a \code{GRanges}; or a data
+frame or BED file with the columns \code{chr}, \code{start} (from 0) and \code{end}, so named or else first.
 The starts of wgbstools' blocks count from 1, and are known by a column \code{startCpG}.}
 
 \item{depth}{A numeric matrix like the data, with the number of calls behind each value, or

@@ -43,7 +43,9 @@ Results do not depend on it.}
 \item \code{sample}, alone if the rows are samples, or beside those in a long table;
 \item \code{value}, perhaps with \code{depth}; or \code{methylated} with \code{depth} or \code{unmethylated}. These may be
 several columns each, in the same order of samples.
-}}
+}
+
+Ids, positions and samples that it leaves out are still recognised.}
 
 \item{sheet}{The name or number of a workbook's sheet, or \code{NULL} for the first. Workbooks need
 the readxl package.}
@@ -69,11 +71,16 @@ bzip2 or xz. Wherever cimplec takes data it also takes paths.
 A wide table has a row of column names and a column of ids, with CpGs in rows or in columns. A
 long one has a column each for the sample, the CpG and the value. GEO series matrices and
 supplements, GenomeStudio reports and TCGA's files are read as they come.
+
+A sample that a long table has twice, as from duplicate wells, gets two columns. If another
+column, such as a day, tells repeated rows apart, that is an error: make it part of the samples'
+names, or drop it.
 \itemize{
 \item Titles and comments above the table, a row of units, empty rows and final totals or means are
 skipped.
 \item Numbers may have decimal commas or percent signs. \code{NA}, \code{NaN}, \code{null}, \code{n/a} and empty cells
-are missing. Any other text among numbers is an error.
+are missing. Any other text among numbers is an error. Under headings that speak of percent,
+values that all lie within 0 and 1.1 need a \code{scale}.
 \item Detection p-values are dropped, so failed probes stay in the data. A message lists any other
 column that is set aside: text, labels, positions, counts, intensities and statistics such as
 \code{mean} and \code{sd}.
@@ -81,9 +88,9 @@ column that is set aside: text, labels, positions, counts, intensities and stati
 or quite unlike a numbered series of samples, are an error under any other name. Other numbers
 on the scale of the samples cannot be told from a sample: name the wanted ones in \code{columns}.
 \item Counts such as \code{liver_meth} beside \code{liver_depth} or \code{liver_unmeth} give beta values and depths.
-\item Ids stay as they are written. Without an id column, the chromosome and the position give
-\code{chr1:10497}. Columns \code{start} and \code{end} count from 0, as in BED, unless they are equal or come
-from a \code{GRanges}, methylKit or wgbstools. What is wider than a CpG is a region,
+\item Ids lose only the spaces around them. Without an id column, the chromosome and the position
+give \code{chr1:10497}. Columns \code{start} and \code{end} count from 0, as in BED, unless they are equal or
+come from a \code{GRanges}, methylKit or wgbstools. What is wider than a CpG is a region,
 \code{chr1:1001-1500}.
 }
 
