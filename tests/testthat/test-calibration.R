@@ -7,10 +7,12 @@ test_that("standards give the same curves however they are saved", {
   named <- stats::setNames(standards, c("Calibrator DNA (% methylation)", assay_names(panel)))
   path <- withr::local_tempfile(fileext = ".csv")
   utils::write.csv2(named, path, row.names = FALSE)
+  numbered <- withr::local_tempfile(fileext = ".csv")
+  utils::write.csv(named, numbered)
   with_signs <- replace(named, 1, paste0(named[[1]], "%"))
   forms <- list(
     path, utils::read.csv2(path), as.matrix(named), named[c(1, 4:2)], standards / 100, with_signs,
-    cbind(Well = 1:15, named), `rownames<-`(named, letters[1:15])
+    numbered, cbind(Well = 1:15, named), `rownames<-`(named, letters[1:15])
   )
   for (form in forms) {
     calibration <- suppressMessages(calibrate_panel(panel, form))$calibration
