@@ -51,8 +51,8 @@ by its type's mean eigenvalue.
 
 The depth of a region sums the calls of its CpGs, of which one read gives several. So where the
 markers are regions, \eqn{c} is at least 2, and sampling has Student tails too. A reference with
-a depth adds its own sampling error to \eqn{C_k}. In a panel, the scatter between purified samples
-includes their sampling, so shallow ones give wider intervals and more lenient statuses.
+a depth adds its own sampling error to \eqn{C_k}. In a panel, the scatter between purified
+samples includes their sampling, so shallow ones give wider intervals and more lenient statuses.
 }
 
 \section{Intervals}{

@@ -1,5 +1,3 @@
-skip_if_not_installed("limma")
-
 # A cohort in which the first `n_changed` CpGs differ in the NK cells of cases.
 cohort <- function(n_cpgs = 20, n = 60, n_changed = 0) {
   mix <- proportions(matrix(stats::rgamma(3 * n, 2), n), 1)
@@ -19,6 +17,7 @@ effects <- function(betas = study$betas, mix = study$mix, phenotype = study$stat
 }
 
 test_that("estimates, errors and p-values are those of lm(), with gaps and covariates", {
+  skip_if_not_installed("limma")
   betas <- replace(study$betas, sample(1200, 8), NA)
   betas[1:8, 5] <- NA
   betas[9:16, 1:15] <- NA
@@ -41,6 +40,7 @@ test_that("estimates, errors and p-values are those of lm(), with gaps and covar
 })
 
 test_that("a planted effect goes to its type, and few discoveries are false", {
+  skip_if_not_installed("limma")
   false_rates <- replicate(20, {
     planted <- cohort(500, 120, n_changed = 25)
     found <- subset(effects(planted$betas, planted$mix, planted$status), p_adjusted < 0.1)
@@ -53,6 +53,7 @@ test_that("a planted effect goes to its type, and few discoveries are false", {
 })
 
 test_that("containers, scales, orders and chunks make no difference", {
+  skip_if_not_installed("limma")
   expected <- effects()
   sheet <- data.frame(sample = colnames(study$betas), status = study$status)[60:1, ]
   expect_equal(effects(t(study$betas), study$mix[sample(60), ], sheet), expected)
@@ -69,6 +70,7 @@ test_that("containers, scales, orders and chunks make no difference", {
 })
 
 test_that("samples with missing values and types that can't be tested are left out", {
+  skip_if_not_installed("limma")
   expect_message(found <- effects(phenotype = replace(study$status, 2, NA)), "s002")
   expect_equal(found, effects(study$betas[, -2], phenotype = study$status[-2]))
   mix <- cbind(study$mix, absent = 0, rare = c(0.01, numeric(59)))
@@ -77,6 +79,7 @@ test_that("samples with missing values and types that can't be tested are left o
 })
 
 test_that("the effect in a type that one of three groups lacks does not go to the others", {
+  skip_if_not_installed("limma")
   set.seed(2)
   group <- rep(c("a", "b", "c"), 20)
   mix <- proportions(study$mix * cbind(1, group != "c", 1), 1)
@@ -87,6 +90,7 @@ test_that("the effect in a type that one of three groups lacks does not go to th
 })
 
 test_that("a CpG that is constant or has too few values gets no p-value", {
+  skip_if_not_installed("limma")
   betas <- study$betas
   betas[1, ] <- 0.3
   betas[c(2, 5), ] <- NA
@@ -98,6 +102,7 @@ test_that("a CpG that is constant or has too few values gets no p-value", {
 })
 
 test_that("a model that can't be fitted names the cause", {
+  skip_if_not_installed("limma")
   expect_snapshot(effects(covariates = data.frame(batch = study$status)), error = TRUE)
   expect_error(effects(mix = round(study$mix, 2), covariates = study$status), "told apart")
   expect_error(effects(mix = study$mix[, -1]), "add up", class = "cimplec_error_scale")
