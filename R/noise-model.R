@@ -46,7 +46,7 @@
 #' @section Intervals:
 #' An interval is the estimate plus and minus a normal quantile of standard errors, cut at 0 and 1.
 #' The variance is that of the last weighted fit without the bounds, with the diagonal part of the
-#' noise times \eqn{1.5 + 0.4 p r} and its shared parts times 1.5. The 1.5 allows for the Student
+#' noise times \eqn{1.5 + 0.5 p r} and its shared parts times 1.5. The 1.5 allows for the Student
 #' weights, and the rest for leaning. \eqn{p} is the sample's markers per type, counted by their
 #' leverages, and \eqn{r}, at least 1, is the posterior mean of the plain mean square of its
 #' standardised residuals. So an outlier widens the intervals, although it hardly moves the
@@ -99,7 +99,7 @@ CALLS_DF <- 20
 REGION_CALLS <- 2
 
 # The part of a marker's variance that it shares with its type's other markers.
-LEANING <- 0.4
+LEANING <- 0.5
 
 logit_slope <- function(betas) {
   pmax(betas * (1 - betas), 0)

@@ -41,7 +41,7 @@ slow_gls <- function(model, y, depth = Inf) {
   part <- is_marker * scale * donors / (scale * donors + reads)
   plain <- (4 + sum(part^2 * (residual^2 - reads) / donors)) / (2 + kept * sum(part^2))
   of_donors <- weighted.mean(part, is_marker / own)
-  leaning <- 0.4 * per_type * max(plain / scale, 1) * of_donors * own * is_marker
+  leaning <- 0.5 * per_type * max(plain / scale, 1) * of_donors * own * is_marker
   information <- crossprod(design, solve((1 + of_donors / 2) * covariance + diag(leaning), design))
   list(proportions = w, covariance = jacobian %*% solve(information, t(jacobian)))
 }
