@@ -50,7 +50,8 @@
 #' weights, and the rest for leaning. \eqn{p} is the sample's markers per type, counted by their
 #' leverages, and \eqn{r}, at least 1, is the posterior mean of the plain mean square of its
 #' standardised residuals. So an outlier widens the intervals, although it hardly moves the
-#' estimate. With a depth, the part of the variance that comes from sampling does not lean.
+#' estimate. With a depth, the part of the variance that comes from sampling does not lean. At
+#' single CpGs, that is the part for \eqn{c = 1}.
 #'
 #' For a method other than `"gls"`, the squared distance of its estimate from that of `"gls"` is
 #' added to the variance (Hausman 1978). The allowance for leaning suits real donors, so on mixtures

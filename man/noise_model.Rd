@@ -59,11 +59,12 @@ samples includes their sampling, so shallow ones give wider intervals and more l
 
 An interval is the estimate plus and minus a normal quantile of standard errors, cut at 0 and 1.
 The variance is that of the last weighted fit without the bounds, with the diagonal part of the
-noise times \eqn{1.5 + 0.4 p r} and its shared parts times 1.5. The 1.5 allows for the Student
+noise times \eqn{1.5 + 0.5 p r} and its shared parts times 1.5. The 1.5 allows for the Student
 weights, and the rest for leaning. \eqn{p} is the sample's markers per type, counted by their
 leverages, and \eqn{r}, at least 1, is the posterior mean of the plain mean square of its
 standardised residuals. So an outlier widens the intervals, although it hardly moves the
-estimate. With a depth, the part of the variance that comes from sampling does not lean.
+estimate. With a depth, the part of the variance that comes from sampling does not lean. At
+single CpGs, that is the part for \eqn{c = 1}.
 
 For a method other than \code{"gls"}, the squared distance of its estimate from that of \code{"gls"} is
 added to the variance (Hausman 1978). The allowance for leaning suits real donors, so on mixtures

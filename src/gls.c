@@ -128,9 +128,11 @@ void gls_covariance(gls_solver *solver, double shift, double *covariance) {
   const noise_model *model = solver->model;
   const noise_sample at = solver->sample;
   const double *weight = solver->fit->weight;
+  // A read gives one call at a single CpG, so scatter beyond that may well be the donors'.
+  const double calls = fmax(heavy_reads(solver), 1);
   double squares = 0, parts = 0, weights = 0, donor_weights = 0;
   for (int j = 0; j < model->design.n_markers - N_ANCHORS; j++) {
-    const double residual = at.y[j] - solver->fit->fitted[j], reads = solver->calls * at.reads[j];
+    const double residual = at.y[j] - solver->fit->fitted[j], reads = calls * at.reads[j];
     const double part = at.present[j] / (1 + reads / (solver->scale * at.donors[j]));
     squares += part * part * (residual * residual - reads) / at.donors[j];
     parts += part * part;

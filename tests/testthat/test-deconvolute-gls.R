@@ -36,7 +36,7 @@ slow_gls <- function(model, y, depth = Inf) {
   jacobian <- cbind(diag(n) - w, 0) / sum(slopes[1:n])
   leverages <- diag(tcrossprod(svd(model$reference - rowMeans(model$reference), n - 1)$u))
   per_type <- sum(leverages)^2 / sum(leverages^2) / n
-  reads <- calls * (pmax(fitted * (1 - fitted), 0) + 0.01) / depth
+  reads <- (pmax(fitted * (1 - fitted), 0) + 0.01) / depth
   is_marker <- seq_along(y) <= nrow(model$reference)
   part <- is_marker * scale * donors / (scale * donors + reads)
   plain <- (4 + sum(part^2 * (residual^2 - reads) / donors)) / (2 + kept * sum(part^2))
