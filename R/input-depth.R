@@ -17,13 +17,17 @@ view_depth <- function(view, threads = 1L) {
 #' The user's `depth` as a view, in the order of the data's
 #' @noRd
 given_depth <- function(depth, view) {
-  if (is.data.frame(depth)) {
-    ids <- row_labels(depth) %||% Find(is_text, depth)
-    depth <- `rownames<-`(as.matrix(Filter(is.numeric, as.data.frame(depth))), ids)
-  }
-  if (is.numeric(depth) && length(dim(depth)) < 2) depth <- as.matrix(depth)
   request <- new_request("depth", cpgs_in = view$cpgs_in, scale = "beta")
-  depth <- stored_view(matrix_storage(depth, "depth"), request)
+  storage <- if (is.data.frame(depth)) {
+    is_key <- has_pattern(names(depth), paste(c(ID_NAME, KEY_NAMES), collapse = "|"))
+    request$columns <- list(value = which(vapply(depth, is.numeric, NA) & !is_key))
+    frame_storage(depth, request)
+  } else {
+    is_vector <- is.numeric(depth) && length(dim(depth)) < 2
+    matrix_storage(if (is_vector) as.matrix(depth) else depth, "depth")
+  }
+  depth <- with_place_ids(stored_view(storage, request))
+  if (depth$has_cpg_ids) view <- with_place_ids(view)
   order_of <- function(field) {
     own <- depth[[field]]
     wanted <- view[[field]]
@@ -39,8 +43,8 @@ given_depth <- function(depth, view) {
   if (anyNA(c(cpgs, samples))) {
     abort(c(
       "{.arg depth} must have the CpGs and samples of {.arg {view$arg}}, and its orientation.",
-      i = "It has {n_cpgs(depth)} CpGs ({some_of(depth$cpg_ids, 2)}) and {n_samples(depth)}
-           sample{?s} ({some_of(depth$sample_ids, 2)})."
+      i = "It has {n_cpgs(depth)} CpG{?s} ({some_of(depth$cpg_ids, 2)}) and
+           {n_samples(depth)} sample{?s} ({some_of(depth$sample_ids, 2)})."
     ), "depth")
   }
   subset_view(depth, cpgs, samples)

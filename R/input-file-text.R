@@ -8,6 +8,8 @@ XLS_MAGIC <- c(0xd0, 0xcf, 0x11, 0xe0)
 OTHER_FILES <- list(
   list(charToRaw("IDAT"), "It is an IDAT file, which holds raw intensities.", INTENSITY_REMEDY),
   list(c(0x58, 0x0a, 0, 0), "It is a saved R object.", "Read it with {.fn readRDS}."),
+  list(charToRaw("RDX3\n"), "It holds saved R objects.", "Read it with {.fn load}."),
+  list(c(0x89, charToRaw("HDF")), "It is an HDF5 file.", "Open it with {.pkg HDF5Array}."),
   list(c(charToRaw("BAM"), 1), "It is a BAM file of reads.", "Call methylation from it first."),
   list(c(0x26, 0xfc, 0x8f, 0x88), "It is a bigWig file.", "Convert it to a bedGraph.")
 )

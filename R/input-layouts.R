@@ -30,7 +30,7 @@ TCGA       | none | id_probe value
 WHOLE_TEXT <- "^[0-9]+([.][0-9]+e[+][0-9]+|e[+][0-9]+)?$"
 CELL_PATTERNS <- c(
   start = WHOLE_TEXT, position = WHOLE_TEXT, either = WHOLE_TEXT, end = WHOLE_TEXT, n = WHOLE_TEXT,
-  depth = WHOLE_TEXT, methylated = WHOLE_TEXT, unmethylated = WHOLE_TEXT, level = "^-?[0-9]",
+  depth = WHOLE_TEXT, methylated = WHOLE_TEXT, unmethylated = WHOLE_TEXT, level = "^(-?[0-9]|$)",
   chr = "^(?!cg[0-9]{5}).", strand = "^[-+.]$", strand_base = "^[CG]$",
   context = "^([ACGHNPT]+x?|U|Unknown.*)$",
   packed = "^[0-9]+ [0-9.]+( [0-9]+){7}$", id_probe = "^(cg|ch[.]|rs)[0-9X]",

@@ -41,7 +41,8 @@ judged_roles <- function(columns, odd, row_ids, request) {
 #' @noRd
 stated_columns <- function(names, request) {
   given <- unlist(request$columns, use.names = FALSE)
-  found <- match(given, names)
+  is_name <- rep(vapply(request$columns, is_text, NA), lengths(request$columns))
+  found <- replace(match(given, names), !is_name, NA)
   found[is.na(found)] <- match(given[is.na(found)], seq_along(names))
   absent <- given[is.na(found)]
   if (length(absent) > 0) abort_columns(request, names, "It has no column {some_of(absent)}.")

@@ -61,8 +61,14 @@ read_view <- function(data, depth, request) {
   if (!is.null(depth)) view <- pool(replace(view, "depth", list(given_depth(depth, view))))
   if (!is.null(view$pooled_ids)) check_markers_met(view, request)
   check_size(c(n_cpgs(view), n_samples(view)), request)
+  if (!view$has_cpg_ids) report_strands(view$places, request)
+  with_place_ids(view)
+}
+
+#' A view without its `places`, which become its ids if it has none
+#' @noRd
+with_place_ids <- function(view) {
   if (!view$has_cpg_ids && !is.null(view$places)) {
-    report_strands(view$places, request)
     view[c("cpg_ids", "has_cpg_ids")] <- list(place_ids(view$places), TRUE)
   }
   view$places <- NULL

@@ -20,6 +20,8 @@ test_that("files that are not text are named for what they are", {
   path <- withr::local_tempfile()
   saveRDS(CLEAN_BETAS, path)
   expect_error(read_methylation(path), "readRDS", class = "cimplec_error_file")
+  save(CLEAN_BETAS, file = path)
+  expect_error(read_methylation(path), "load", class = "cimplec_error_file")
   skip_if_not_installed("readxl")
   expect_refused("PK\003\004", "workbook", name = "betas.xlsx")
 })

@@ -140,7 +140,9 @@ test_that("a first position written as 1e+05 loses no row", {
   expect_betas(read_lines_as_betas(lines), c("chr1:100000", "chr1:100010"), c(0.75, 0.5))
 })
 
-test_that("modbam2bed's nan is a missing value", {
+test_that("a bedGraph's NA and modbam2bed's nan are missing values", {
+  lines <- tabbed("chr1", start[1:3], position[1:3], c(0.5, NA, NA))
+  expect_betas(read_lines_as_betas(lines), sites[1:3], c(0.5, NA, NA))
   lines <- bed("5mC", c(10, 1), c("50.00", "nan"), at = c(101, 201))
   expect_betas(read_lines_as_betas(lines), "chr1:101", 0.5)
 })

@@ -122,6 +122,14 @@ test_that("depth follows its betas through orientations, orders, subsets and rep
   }
 })
 
+test_that("depth meets a table of positions by position, in whatever order it comes", {
+  depth <- `rownames<-`(mixed * 0 + 101:220, sites)
+  placed <- function(values) data.frame(chr = 1, pos = position, values, row.names = NULL)
+  for (shuffled in list(depth[60:1, ], placed(depth)[60:1, ])) {
+    expect_equal(view_depth(as_view(placed(mixed), depth = shuffled)), depth)
+  }
+})
+
 test_that("a value without a call is missing", {
   depth <- replace(mixed * 0 + 9, 61, 0)
   expect_equal(view_matrix(as_view(mixed, depth = depth)), replace(mixed, 61, NA))
