@@ -53,7 +53,8 @@ check_enough_standards <- function(known, readings, panel) {
 #' @inheritParams calibrate_panel
 #' @noRd
 standards_view <- function(standards, panel, scale, reading, known_column) {
-  reading$columns <- utils::modifyList(list(sample = known_column), as.list(reading$columns))
+  columns <- check_columns(check_reading(reading)$columns)
+  if (!"sample" %in% names(columns)) reading$columns <- c(list(sample = known_column), columns)
   withCallingHandlers(
     as_view(
       standards, "columns",

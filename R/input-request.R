@@ -6,10 +6,7 @@
 new_request <- function(arg, reading = list(), cpgs_in = "auto", scale = "auto", threads = NULL,
                         ..., default = "rows", has_labels = FALSE) {
   options <- formals(read_methylation)[READING_OPTIONS]
-  if (!is.list(reading) || !all(rlang::names2(reading) %in% READING_OPTIONS)) {
-    abort_argument(reading, paste("a list with any of", toString(READING_OPTIONS)), "reading")
-  }
-  options[names(reading)] <- reading
+  options[names(reading)] <- check_reading(reading)
   list(
     arg = arg, ..., default = default, has_labels = has_labels, threads = resolve_threads(threads),
     cpgs_in = check_choice(cpgs_in, c("auto", "rows", "columns")),
@@ -22,6 +19,13 @@ new_request <- function(arg, reading = list(), cpgs_in = "auto", scale = "auto",
 }
 
 READING_OPTIONS <- c("min_coverage", "encoding", "columns", "sheet", "pool_strands", "count_5hmc")
+
+check_reading <- function(reading) {
+  if (!rlang::is_bare_list(reading) || !all(rlang::names2(reading) %in% READING_OPTIONS)) {
+    abort_argument(reading, paste("a list with any of", toString(READING_OPTIONS)), "reading")
+  }
+  reading
+}
 
 check_columns <- function(columns) {
   single <- names(KEY_NAMES)

@@ -18,6 +18,8 @@ align_samples <- function(x, view, arg = rlang::caller_arg(x), partial = FALSE) 
   if (!is_plain_table(x)) {
     abort_argument(x, "a vector or a table of plain columns with a row for each sample", arg)
   }
+  # As from tapply().
+  if (length(dim(x)) == 1) x <- c(x)
   keys <- matching_keys(x, view, arg)
   rows <- if (is.null(keys)) {
     rows_by_position(x, view, arg)
@@ -36,7 +38,8 @@ align_samples <- function(x, view, arg = rlang::caller_arg(x), partial = FALSE) 
 #' @noRd
 is_plain_table <- function(x) {
   is_plain <- function(column) rlang::is_atomic(column) || is.list(column)
-  if (is.data.frame(x)) all(vapply(x, is_plain, NA)) else rlang::is_atomic(x)
+  is_flat <- rlang::is_atomic(x) && length(dim(x)) <= 2
+  if (is.data.frame(x)) all(vapply(x, is_plain, NA)) else is_flat
 }
 
 #' What [align_samples()] needs of a view, for samples that are in none

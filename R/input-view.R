@@ -33,12 +33,17 @@ as_view <- function(data, cpgs_in = "auto", default = "rows", samples = NULL, ma
   request <- new_request(
     arg, reading, cpgs_in, scale, threads,
     default = default, samples = samples, markers = markers, has_labels = !is.null(label_columns),
-    labels = c(label_columns, if (rlang::is_string(samples)) samples else colnames(samples)),
+    labels = c(label_columns, label_names(samples)),
     manifest = manifest, genome = genome, places = function() places
   )
   view <- with_sites(read_view(data, depth, request), request)
   view$workers <- check_workers(workers)
   view
+}
+
+# The columns of the data that the labels name, or that a table of them repeats.
+label_names <- function(labels) {
+  if (rlang::is_string(labels)) labels else if (length(dim(labels)) == 2) colnames(labels)
 }
 
 #' A view of the user's data with its ids as they are written, or pooled by position

@@ -18,6 +18,9 @@ test_that("standards give the same curves however they are saved", {
     calibration <- suppressMessages(calibrate_panel(panel, form))$calibration
     expect_equal(calibration, expected, tolerance = 1e-5)
   }
+  for (reading in list(data.frame(), "UTF-16", list(columns = sum))) {
+    expect_error(calibrate_panel(panel, named, reading = reading), class = "cimplec_error_argument")
+  }
 })
 
 test_that("tables that are no standards are refused", {

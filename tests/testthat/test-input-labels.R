@@ -30,6 +30,12 @@ test_that("labels with sample ids are matched by them", {
   expect_error(as_targets(types[-1], view), "5 samples", class = "cimplec_error_samples")
 })
 
+test_that("labels from tapply() are a named vector", {
+  labels <- tapply(types, view$sample_ids, identity)[6:1]
+  expect_identical(as_classes(labels, as_view(view$values, samples = labels)), factor(types))
+  expect_error(as_classes(array(types, c(6, 1, 2)), view), class = "cimplec_error_argument")
+})
+
 test_that("unclear labels name their cause", {
   refuse <- function(labels, pattern, ...) {
     expect_error(as_targets(labels, view, ...), pattern, class = "cimplec_error_labels")
