@@ -60,6 +60,8 @@ take_scree <- function(cohort, max_k) {
 #' @return A list of eigen`values`, `vectors`, the `own` noise and the products that are `left`.
 #' @noRd
 factor_axes <- function(residual, rank, own) {
+  # In exact data the noise shrinks without end.
+  least <- LEAST_VARIANCE * max(sum(diag(residual$gram)), 1)
   for (pass in 1:100) {
     shared <- residual$gram - regress_both(diag(own), residual$removed)
     axes <- leading_eigen(shared, rank, max(own))
@@ -68,7 +70,7 @@ factor_axes <- function(residual, rank, own) {
     change <- pmax(diag(left) / freedom, -own)
     own <- own + change
     # With few samples this creeps, and what an early stop leaves would pass for donors.
-    if (mean(abs(change)) <= 0.005 * mean(own)) break
+    if (mean(abs(change)) <= 0.005 * max(mean(own), least)) break
   }
   c(axes, list(own = own, left = left))
 }

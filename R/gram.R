@@ -71,6 +71,8 @@ project_samples <- function(view, loadings, weights, threads = 1L) {
 #' @noRd
 leading_eigen <- function(gram, rank, shift = 0) {
   if (nrow(gram) > max(MAX_FULL_EIGEN, 4 * rank)) {
+    # The solver fails on a matrix of zeros, and warns on one of rounding errors.
+    shift <- shift + LEAST_VARIANCE
     found <- truncated_svd(gram + diag(shift, nrow(gram)), rank)
     return(list(values = found$d - shift, vectors = found$v))
   }
@@ -78,11 +80,13 @@ leading_eigen <- function(gram, rank, shift = 0) {
   list(values = found$values[seq_len(rank)], vectors = found$vectors[, seq_len(rank), drop = FALSE])
 }
 
-# Any start in general position would do. This one needs no seed.
+# irlba draws its start, and more vectors at a low rank, so it gets a generator of its own. Before
+# R 4.4, its version 2.4 fails on its own defaults for `scale` and `shift`.
 truncated_svd <- function(values, rank) {
-  start <- cos(seq_len(ncol(values))^2)
-  # Before R 4.4, irlba 2.4 fails on its own defaults for `scale` and `shift`.
-  irlba::irlba(values, rank, work = rank + 20, tol = 1e-7, v = start, scale = FALSE, shift = FALSE)
+  withr::with_seed(
+    1, irlba::irlba(values, rank, work = rank + 20, tol = 1e-7, scale = FALSE, shift = FALSE),
+    .rng_kind = "Mersenne-Twister", .rng_normal_kind = "Inversion"
+  )
 }
 
 #' The leading principal components of the samples, as columns of unit length

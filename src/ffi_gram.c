@@ -63,9 +63,9 @@ static chunk *new_chunks(int threads, int n_samples) {
 typedef struct {
   view data;
   int n_directions;
-  double *directions; // by sample, padded as chunk_combine() wants them
+  double *directions; // by sample, padded as chunk_combine_all() wants them
   chunk *chunks;
-  lanes **products;
+  chunk_row **products;
   double *out;
 } projection_job;
 
@@ -73,14 +73,10 @@ static void project_chunk(void *context, int task, int thread) {
   const projection_job *job = context;
   const span cpgs = nth_span(task, CHUNK_WIDTH, job->data.n_cpgs);
   chunk_load(&job->chunks[thread], &job->data, cpgs);
-  for (int t = 0; t < count_spans(cpgs.count, TILE_WIDTH); t++) {
-    const span part = nth_span(t, TILE_WIDTH, cpgs.count);
-    lanes *products = job->products[thread];
-    chunk_combine(&job->chunks[thread], t, job->directions, job->n_directions, products);
-    for (ptrdiff_t d = 0; d < job->n_directions; d++)
-      memcpy(job->out + d * job->data.n_cpgs + cpgs.first + part.first, products[d],
-             part.count * sizeof(double));
-  }
+  chunk_row *products = job->products[thread];
+  chunk_combine_all(&job->chunks[thread], job->directions, job->n_directions, products);
+  for (ptrdiff_t d = 0; d < job->n_directions; d++)
+    memcpy(job->out + d * job->data.n_cpgs + cpgs.first, products[d], cpgs.count * sizeof(double));
 }
 
 // `directions` has a column for each sample.
@@ -92,7 +88,7 @@ SEXP ffi_project_cpgs(SEXP r_view, SEXP directions, SEXP r_threads) {
   memcpy(job.directions, REAL_RO(directions), Rf_xlength(directions) * sizeof(double));
   job.chunks = new_chunks(threads, n);
   job.products = scratch(threads, sizeof *job.products);
-  for (int t = 0; t < threads; t++) job.products[t] = scratch(job.n_directions, sizeof(lanes));
+  for (int t = 0; t < threads; t++) job.products[t] = scratch(job.n_directions, sizeof(chunk_row));
   SEXP result = PROTECT(Rf_allocMatrix(REALSXP, n_cpgs, job.n_directions));
   job.out = REAL(result);
   run_tasks(project_chunk, &job, count_spans(n_cpgs, CHUNK_WIDTH), threads);

@@ -65,3 +65,15 @@ test_that("the truncated solver agrees with a full decomposition, and needs no s
   expect_equal(abs(principal_scores(betas, 3, 1L)), abs(expected), tolerance = 1e-6)
   expect_identical(.Random.seed, seed)
 })
+
+test_that("the truncated solver takes a matrix of low rank or of zeros, and draws no numbers", {
+  set.seed(7)
+  gram <- slow_gram(random_betas(50, 3)[, rep(1:3, 70)])
+  seed <- .Random.seed
+  for (size in c(1, 1e-15, 0)) {
+    found <- expect_silent(leading_eigen(size * gram, 4))
+    expect_equal(found$values, size * c(eigen(gram)$values[1:2], 0, 0))
+    expect_equal(crossprod(found$vectors), diag(4))
+  }
+  expect_identical(.Random.seed, seed)
+})
