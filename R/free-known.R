@@ -108,10 +108,11 @@ split_unknown <- function(fraction, cohort, n_unknown) {
     held <- solve_constrained(crossprod(parts), crossprod(parts, fraction), "unit_box")
     parts <- parts[, held > 0.5, drop = FALSE]
     if (ncol(parts) > 0) {
-      is_exact <- !scree$has_donors && all(held < 0.25 | held > 0.5)
+      # Vertices that all hold much of it are mixtures themselves.
+      is_exact <- !scree$has_donors && all(held < 0.25 | held > 0.5) && any(held < 0.25)
       if (!is_exact) parts <- fraction * proportions(parts + LEAST_VARIANCE, 1)
       profiles <- tcrossprod(simplex$vertices[held > 0.5, -1, drop = FALSE], simplex$space$slopes)
-      return(parts %*% group_profiles(profiles, n_unknown %||% ncol(parts)))
+      return(parts %*% group_profiles(profiles, n_unknown %||% max(is_exact * ncol(parts), 1)))
     }
   }
   cbind(fraction, columns[, -1, drop = FALSE], deparse.level = 0)

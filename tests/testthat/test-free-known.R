@@ -63,3 +63,13 @@ test_that("known profiles that cannot show an unknown type are refused", {
     class = "cimplec_warning_known"
   )
 })
+
+test_that("an unknown type that hardly varies is not taken for the whole sample", {
+  set.seed(2)
+  profiles <- easy_mixtures(4, n_cpgs = 2000)$profiles
+  truth <- cbind(0.35 * draw_dirichlet(30, rep(1, 3)), 0.65)
+  betas <- pmin(pmax(tcrossprod(profiles, truth) + stats::rnorm(60000, sd = 0.02), 0), 1)
+  fit <- without_cautions(deconvolute_free(betas, known = profiles[, 1:3]))
+  expect_identical(fit$k, 4L)
+  expect_lt(max(abs(fit$proportions[, 4] - 0.65)), 0.15)
+})
