@@ -91,6 +91,9 @@ comparable_methods <- function(methods) {
 #' @noRd
 method_variants <- function(methods, rankings) {
   if (!is.null(rankings)) rankings <- unique(check_strings(rankings, "rank_method"))
+  if (!is.null(rankings) && !"CimpleG" %in% methods) {
+    abort("{.arg rank_method} applies only if {.arg methods} has {.val CimpleG}.", "argument")
+  }
   variants <- do.call(c, lapply(methods, function(method) {
     if (method != "CimpleG" || length(rankings) == 0) {
       return(stats::setNames(list(list(method = method)), method))

@@ -7,7 +7,9 @@ UNRELATED_CORRELATION <- 0.9
 #' Name components after the known profiles that they resemble
 #'
 #' Correlates the profile of each component with that of each known type, over the CpGs that both
-#' have. Any two methylomes correlate well, so a component takes a type's name only if
+#' have. Any two methylomes correlate well, so only clear matches are named.
+#'
+#' A component takes a type's name only if:
 #'
 #' * each is the other's best match,
 #' * one minus their correlation is under 80% of that with the component's runner-up, and
@@ -52,6 +54,7 @@ match_components <- function(fit, reference) {
   )
   matches <- match_table(correlation, reference[is_shared, , drop = FALSE])
   is_unnamed <- is.na(matches$cell_type)
+  fit$cautions <- fit$cautions[rlang::names2(fit$cautions) != "unmatched"]
   if (any(is_unnamed) && sum(!is_unnamed) < ncol(reference)) {
     fit$cautions["unmatched"] <- signal_cautions(c(unmatched = paste0(
       "No known type clearly matches ", some_of(matches$component[is_unnamed]), "."

@@ -57,6 +57,7 @@
 #' | `covariates` | A covariate could not be adjusted for, and may pass for a component |
 #' | `no_unknown` | The unknown fraction may be no more than differences between donors |
 #' | `known` | A published method may have taken donors for an unknown type |
+#' | `unmatched` | [match_components()] could not name some components |
 #'
 #' @inheritParams drop_confounded
 #' @param k A whole number from 2 to 50: the number of components, known ones included. `NULL`
@@ -81,7 +82,8 @@
 #'   cross-validation over the samples picks one, with all starts in each fold but stopping at an
 #'   RMS change of 1e-5. `NULL` tries 0 and the powers of ten from 1e-5 to 0.1.
 #' @param max_rounds A whole number in place of the published method's limit, or `NULL`.
-#' @param fdr A number for [drop_confounded()] in the published methods. `NULL` means 0.15.
+#' @param fdr For the published methods with `covariates`, a number for [drop_confounded()]. `NULL`
+#'   means 0.15.
 #' @param level For `"simplex"`, a number between 0 and 1, the coverage of the intervals, or `NULL`
 #'   for none. They take `k` as right.
 #' @inheritParams methylation_data
@@ -96,7 +98,7 @@
 #'   * `fit`: each sample's number of `markers`, its `rmse` there and its `status`. That is
 #'     `"poor fit"` for an RMSE above both 0.1 and twice the median, and else `"unchecked"`: small
 #'     residuals do not show that the proportions are right.
-#'   * `cautions`: sentences that say what is uncertain, named as above.
+#'   * `cautions`: sentences that say what is uncertain, named as in the section on cautions.
 #'   * `spread`: with several starts, the standard deviation of each proportion between them.
 #'   * `method` and `format_version`.
 #'   * `details`: for `"simplex"`, see [simplex_method]. For the others, the best start's
@@ -135,6 +137,9 @@ deconvolute_free <- function(data, k = NULL, covariates = NULL,
     fdr = fdr
   )
   check_unused(if (method == "simplex") options else list(level = level), "method", method)
+  if (is.null(covariates) && !is.null(fdr)) {
+    abort("{.arg fdr} applies only with {.arg covariates}.", "argument")
+  }
   if (!is.null(level)) level <- check_level(level)
   threads <- resolve_threads(threads)
   view <- as_view(data, cpgs_in, samples = covariates, workers = BPPARAM, scale = scale)

@@ -35,8 +35,9 @@ MAX_SIMULATED_VALUES <- 2.5e8
 #' @param noise_sd A number, the standard deviation of the noise. The default is like that of
 #'   arrays; the paper uses 0.2.
 #' @param effects A character vector with any of `"sex"`, `"age"` and `"plate"`, or `NULL`.
-#' @param plate_sd A number, the standard deviation of the logarithm of the plates' gains.
-#' @param n_cpgs A whole number: how many CpGs invented profiles have.
+#' @param plate_sd For the plate effect, a number: the standard deviation of the logarithm of the
+#'   gains. `NULL` means 0.2.
+#' @param n_cpgs For invented profiles, a whole number: how many CpGs they have. `NULL` means 5,000.
 #' @return A list of `data` (CpGs by samples), the true `proportions` (samples by types) and
 #'   `profiles` (CpGs by types), and `covariates`: a data frame with a column for each of the
 #'   `effects`, or `NULL`.
@@ -49,13 +50,16 @@ MAX_SIMULATED_VALUES <- 2.5e8
 #' str(mixed)
 #' @export
 simulate_mixtures <- function(profiles, n = 100, prop = NULL, alpha0 = 1, noise_sd = 0.03,
-                              effects = NULL, plate_sd = 0.2, n_cpgs = 5000) {
+                              effects = NULL, plate_sd = NULL, n_cpgs = NULL) {
   check_required()
   n <- check_count(n, max = MAX_SAMPLES)
   alpha0 <- check_number(alpha0, min = 1e-6)
   noise_sd <- check_number(noise_sd, min = 0)
-  plate_sd <- check_number(plate_sd, 0, 10)
   effects <- vapply(effects, check_choice, "", c("sex", "age", "plate"), "effects")
+  if (!is.null(plate_sd) && !"plate" %in% effects) {
+    abort("{.arg plate_sd} applies only if {.arg effects} has {.val plate}.", "argument")
+  }
+  plate_sd <- check_number(plate_sd %||% 0.2, 0, 10, "plate_sd")
   profiles <- profiles_to_mix(profiles, n_cpgs, n)
   check_simulated_size(nrow(profiles), n)
   proportions <- draw_dirichlet(n, alpha0 * mean_proportions(prop, colnames(profiles)))
@@ -72,9 +76,12 @@ simulate_mixtures <- function(profiles, n = 100, prop = NULL, alpha0 = 1, noise_
 profiles_to_mix <- function(profiles, n_cpgs, n) {
   if (is.numeric(profiles) && length(profiles) == 1) {
     k <- check_count(profiles, 2, MAX_COMPONENTS)
-    n_cpgs <- check_count(n_cpgs, max = MAX_CPGS)
+    n_cpgs <- check_count(n_cpgs %||% 5000, max = MAX_CPGS, arg = "n_cpgs")
     check_simulated_size(n_cpgs, max(n, k))
     return(invent_profiles(k, n_cpgs))
+  }
+  if (!is.null(n_cpgs)) {
+    abort("{.arg n_cpgs} applies only to invented profiles. Subset {.arg profiles}.", "argument")
   }
   if (is.matrix(profiles) && is.null(rownames(profiles)) && !looks_like_cpgs(colnames(profiles))) {
     rownames(profiles) <- invented_cpg_ids(nrow(profiles))

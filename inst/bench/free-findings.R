@@ -23,7 +23,7 @@ errors_of <- function(seed, design) {
   set.seed(seed)
   mixed <- simulate_mixtures(
     draw_profiles(), design$n, c(10, 60, 5, 15, 10), design$alpha0, design$noise_sd,
-    effects = strsplit(design$effects, " ")[[1]], n_cpgs = 23381
+    effects = strsplit(design$effects, " ")[[1]], n_cpgs = if (is.null(breast)) 23381
   )
   vapply(methods, function(method) {
     fit <- suppressWarnings(deconvolute_free(

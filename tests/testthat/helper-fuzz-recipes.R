@@ -131,10 +131,8 @@ FUZZ_RECIPES <- alist(
   select_cpgs = list(contained(mixed), "pca", n_components = 2, p_value = 0.1),
   select_features = list(statistics$diff_means, statistics$sum_variance, 0.4),
   signature_plot = list(fit, contained(pure), sheet, "id", "type"),
-  simulate_mixtures = list(
-    pick(3, reference), 10, c(3, 2, 1),
-    effects = c("sex", "age", "plate"), n_cpgs = 30
-  ),
+  simulate_mixtures = list(3, 10, n_cpgs = 30),
+  simulate_mixtures = list(reference, 10, 3:1, effects = c("sex", "age", "plate"), plate_sd = 0.1),
   theme_cimplec = list(10),
   used_cpgs = list(pick(fit, trees)),
   validate_deconvolution = list(result, result$proportions[15:1, ] / 2),

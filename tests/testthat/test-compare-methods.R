@@ -56,6 +56,11 @@ test_that("what cannot be compared is an error", {
     expect_error(quick_comparison(methods = methods), class = "cimplec_error_argument")
   }
   expect_error(quick_comparison(train_only = TRUE), "train_only", class = "cimplec_error_argument")
+  expect_error(
+    quick_comparison(methods = c("CimpleG_parab", "brute_force"), rank_method = "a_rank"),
+    "rank_method",
+    class = "cimplec_error_argument"
+  )
   expect_error(quick_comparison(n_sigs = 2), "n_sigs", class = "cimplec_error_argument")
 })
 

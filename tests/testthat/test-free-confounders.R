@@ -3,8 +3,8 @@ test_that("p-values are those of a linear model for each CpG", {
   covariates <- data.frame(
     batch = factor(sample(c("a", "b", "c", NA), 31, TRUE)), age = c(NA, 1e6 + stats::runif(30))
   )
-  for (share in c(0, 0.3)) {
-    betas <- with_holes(random_betas(45, 31), share)
+  for (fraction in c(0, 0.3)) {
+    betas <- with_holes(random_betas(45, 31), fraction)
     expected <- lapply(covariates, function(x) {
       if (is.numeric(x)) x <- x - 1e6
       unname(apply(betas, 1, function(y) stats::anova(stats::lm(y ~ x))[1, "Pr(>F)"]))

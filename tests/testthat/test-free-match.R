@@ -25,6 +25,7 @@ test_that("a component without a clear match gets no name, and the fit keeps the
   expect_setequal(stats::na.omit(matched$matches$cell_type), c("type2", "type3"))
   expect_output(print(matched$fit), "No known type clearly matches")
   expect_match(plot(matched$fit)$labels$caption, "No known type")
+  expect_length(match_components(matched$fit, mixed$profiles)$fit$cautions, 0)
 })
 
 test_that("cancer lines are not named after normal types", {

@@ -56,5 +56,6 @@ test_that("options that a method cannot use are refused", {
   refused(method = "edec", init = mixed$profiles[, 1:2])
   refused(method = "edec", init = c("ward", "svd"), n_starts = 1)
   refused(method = "edec", average = TRUE)
+  refused(method = "edec", fdr = 0.05)
   refused(method = "edec", max_rounds = 0)
 })

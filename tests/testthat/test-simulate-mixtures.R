@@ -1,4 +1,4 @@
-test_that("fractions have the mean and variance of their Dirichlet distribution", {
+test_that("proportions have the mean and variance of their Dirichlet distribution", {
   prop <- c(type2 = 6, type1 = 1, type3 = 3)
   fractions <- easy_mixtures(n = 20000, n_cpgs = 3, prop = prop, alpha0 = 4)$proportions
   expected <- c(type1 = 0.1, type2 = 0.6, type3 = 0.3)
@@ -9,7 +9,7 @@ test_that("fractions have the mean and variance of their Dirichlet distribution"
 
 test_that("noise has its spread, and is withheld where it would leave the range", {
   profiles <- cbind(a = rep(c(0.5, 0), 500), b = rep(c(0.4, 0), 500))
-  mixed <- easy_mixtures(profiles, noise_sd = 0.05)
+  mixed <- easy_mixtures(profiles, n_cpgs = NULL, noise_sd = 0.05)
   noise <- mixed$data - tcrossprod(profiles, mixed$proportions)
   expect_equal(stats::sd(noise[c(TRUE, FALSE), ]), 0.05, tolerance = 0.03)
   expect_equal(mean(noise[c(FALSE, TRUE), ] == 0), 0.5, tolerance = 0.03)
@@ -43,6 +43,8 @@ test_that("designs that make no sense are refused", {
   refused(2, prop = c(a = 1, b = 1))
   refused(3, effects = "diet")
   refused(3, alpha0 = 0)
+  refused(3, effects = "sex", plate_sd = 0.5)
+  refused(easy_mixtures()$profiles, n_cpgs = 100)
   refused(cbind(a = c(0.1, 0.2)))
 })
 
