@@ -1,3 +1,6 @@
+# Enough for the fitted values to settle, which they do long before the profiles.
+SETTLING_ROUNDS <- 30L
+
 #' Factorise beta values into profiles and proportions by alternating least squares
 #'
 #' Minimises `RSS / 2 + lambda * sum(t * (1 - t))` over the values that are not missing, with

@@ -2,8 +2,6 @@ HELD_OUT_FRACTION <- 0.05
 STABILITY_SUBSET <- 0.8
 # Components of two subsets are the same if their proportions correlate this well.
 MIN_AGREEMENT <- 0.9
-# Enough for the fitted values to settle, which they do long before the profiles.
-K_SEARCH_ROUNDS <- 30L
 K_SEARCH_SAMPLES <- 300
 
 #' Choose the number of components
@@ -179,7 +177,7 @@ fit_each_k <- function(betas, ks, threads, lambda = 0) {
     starts <- list(list(profiles = pmin(pmax(cluster_means(filled, distances, k), 0), 1)))
     alternate(
       matrix_view(betas), starts,
-      max_rounds = K_SEARCH_ROUNDS, lambda = lambda, threads = threads
+      max_rounds = SETTLING_ROUNDS, lambda = lambda, threads = threads
     )[[1]]
   }, ks, rep(lambda, each = length(ks)))
 }

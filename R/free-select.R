@@ -137,7 +137,7 @@ rank_by_variance <- function(survey) {
 # The positions of the CpGs that have few missing values, or no more than most have.
 well_measured <- function(survey) {
   missing <- 1 - survey$count / n_samples(survey$view)
-  which(missing <= max(MAX_MISSING_FRACTION, stats::median(missing[survey$count > 1])))
+  which(missing <= max(MAX_MISSING_FRACTION, stats::median(missing[survey$variance > 0])))
 }
 
 #' The most variable CpGs, and an evenly spaced tenth that shows what the others are like
@@ -148,6 +148,7 @@ well_measured <- function(survey) {
 #' @noRd
 overview_cpgs <- function(survey, n = OVERVIEW_CPGS) {
   ranked <- intersect(rank_by_variance(survey), well_measured(survey))
+  ranked <- ranked[survey$variance[ranked] > 0]
   if (length(ranked) <= n) {
     return(sort(ranked))
   }

@@ -16,16 +16,20 @@ LEAST_VARIANCE <- 1e-8
 #' @param covariates A data frame of numbers and factors along the samples, or `NULL`.
 #' @param threads A whole number.
 #' @param k A whole number or `NULL`: the most components that will be asked for.
-#' @return A list: a `view` of the values, each CpG's `level` and sum of `squares`, the
-#'   `nuisance` directions among the samples, their products with each CpG (`explained`), the
-#'   `compared` samples, their `scree`, `cautions` and `threads`.
+#' @return A list: a `view` of the values, each CpG's `level`, sum of `squares` and `count` of
+#'   values, the fraction of each sample that was `observed`, the `nuisance` directions among the
+#'   samples, their products with each CpG (`explained`), the `compared` samples, their `scree`,
+#'   `cautions` and `threads`.
 #' @noRd
 new_cohort <- function(betas, covariates, threads, k = NULL) {
-  if (anyNA(betas)) betas <- impute_by_factors(betas, threads)
+  gaps <- arrayInd(if (anyNA(betas)) which(is.na(betas)) else integer(), dim(betas))
+  if (nrow(gaps) > 0) betas[gaps] <- fitted_cells(imputing_fit(betas, k, threads), gaps)
   moments <- pooled_moments(matrix_view(betas), threads)
   cohort <- c(nuisance_directions(covariates, ncol(betas)), list(
     view = matrix_view(betas), level = moments$mean,
-    squares = moments$variance * (moments$count - 1),
+    squares = moments$variance * (ncol(betas) - 1),
+    count = ncol(betas) - tabulate(gaps[, 1], nrow(betas)),
+    observed = 1 - tabulate(gaps[, 2], ncol(betas)) / nrow(betas),
     compared = scattered(ncol(betas), MAX_COMPARED_SAMPLES), threads = threads
   ))
   cohort$explained <- project_cpgs(cohort$view, cohort$nuisance, threads)
@@ -35,17 +39,17 @@ new_cohort <- function(betas, covariates, threads, k = NULL) {
   cohort
 }
 
-#' Fill missing values from a factorisation that leaves them out, with components to spare
+#' A factorisation that leaves the missing values out, and so predicts them
+#'
+#' A spare component would fit noise and copy it into the gaps, where it would pass for a cell type
+#' or for donors. So there are only as many as stand out while the gaps hold means.
 #'
 #' @inheritParams new_cohort
 #' @noRd
-impute_by_factors <- function(betas, threads) {
-  rank <- min(MAX_AUTOMATIC_K, ceiling(sqrt(min(dim(betas)))) + 1, ncol(betas))
-  some <- betas[, scattered(ncol(betas), MAX_COMPARED_SAMPLES)]
-  start <- make_starts(some, rank, "ward", NULL, threads)
-  fit <- alternate(matrix_view(betas), start, max_rounds = 10L, threads = threads)[[1]]
-  cells <- which(is.na(betas), arr.ind = TRUE)
-  replace(betas, cells, fitted_cells(fit, cells))
+imputing_fit <- function(betas, k, threads) {
+  some <- fill_with_means(betas[, scattered(ncol(betas), MAX_COMPARED_SAMPLES)])
+  start <- make_starts(some, new_cohort(some, NULL, threads, k)$scree$k, "ward", NULL, threads)
+  alternate(matrix_view(betas), start, max_rounds = SETTLING_ROUNDS, threads = threads)[[1]]
 }
 
 #' At most `size` of the numbers up to `n`, as if drawn at random but without the generator

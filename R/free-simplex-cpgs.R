@@ -27,7 +27,7 @@ profile_model <- function(cohort, space) {
   cpgs <- which(space$weights > 0)
   level <- cohort$level[cpgs]
   slopes <- space$slopes[cpgs, , drop = FALSE]
-  noise <- space$variance[cpgs] / nrow(cohort$nuisance)
+  noise <- space$variance[cpgs] / cohort$count[cpgs]
   signal <- pmax(colMeans(slopes^2) - mean(noise), LEAST_VARIANCE)
   strength <- drop(slopes^2 %*% (1 / (signal + mean(noise))))
   low <- min(stats::median(level[level < 0.3]), 0.2, na.rm = TRUE)

@@ -30,16 +30,19 @@ refit_half <- function(draw, fit, space) {
 
 #' The variance of each proportion, as a matrix of samples by components
 #'
+#' Imputed values neither show noise nor average it out, so the fraction observed counts twice.
+#'
 #' @param simplex A list from [find_simplex()].
+#' @param observed A double vector: the fraction of each sample's values that was not imputed.
 #' @noRd
-proportion_variance <- function(simplex) {
+proportion_variance <- function(simplex, observed) {
   space <- simplex$space
   best <- nearest_proportions(simplex$vertices, space)
   squares <- function(vertices) (nearest_proportions(vertices, space) - best)^2
   halves <- lapply(seq_len(N_HALVES), function(draw) squares(refit_half(draw, simplex, space)))
   unmixing <- solve(simplex$vertices)[-1, , drop = FALSE]
-  common <- LEAST_SE^2 +
-    ERROR_WEIGHTS[["noise"]] * colSums(unmixing * (space$noise %*% unmixing)) +
-    ERROR_WEIGHTS[["model"]] * colMeans(squares(simplex$from_samples))
-  ERROR_WEIGHTS[["halves"]] * Reduce(`+`, halves) / N_HALVES + rep(common, each = nrow(best))
+  noise <- outer(space$noisiness, colSums(unmixing * (space$noise %*% unmixing)))
+  of_vertices <- ERROR_WEIGHTS[["halves"]] * Reduce(`+`, halves) / N_HALVES +
+    ERROR_WEIGHTS[["model"]] * rep(colMeans(squares(simplex$from_samples)), each = nrow(best))
+  LEAST_SE^2 + ERROR_WEIGHTS[["noise"]] * noise / observed^2 + of_vertices / mean(observed)^2
 }

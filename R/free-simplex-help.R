@@ -29,8 +29,9 @@
 #' and the root of K times their summed mean proportion. It is about 2 for unrelated types, and
 #' mostly below 1 for variants of one.
 #'
-#' Missing values are imputed beforehand, by a factorisation that leaves them out. CpGs that are
-#' missing in over a fifth of the samples, and more often than most, are dropped.
+#' Missing values are imputed beforehand, by a factorisation that leaves them out and has only the
+#' components that stand above the noise. CpGs that are missing in over a fifth of the samples, and
+#' more often than most, are dropped.
 #'
 #' @section The number of components:
 #' K is at most one more than the number of eigenvalues above the most that noise reaches, and at
@@ -44,13 +45,16 @@
 #' give `k` if you know it. Of more than 500 samples, that many give the eigenvalues and the noise.
 #'
 #' @section Uncertainty:
-#' The variance of a proportion adds three parts: the sample's noise, the variation between six
+#' The variance of a proportion adds three parts: the sample's own noise, the variation between six
 #' refits of the vertices to half of the samples and CpGs, and the distance from the answer of the
-#' Dirichlet likelihood alone. Their weights, 3, 2 and 1/4, were set on mixtures of real donors,
-#' and 0.01^2 is added. The proportions count as not determined if the typical standard error is
-#' above 0.08, if fewer than K components stand out from the noise, or if two look like variants.
+#' Dirichlet likelihood alone. Their weights, 3, 2 and 1/4, were set on mixtures of real donors.
+#' The first is divided by the squared fraction of the sample that is not missing, and the others by
+#' that of the cohort. Then 0.01^2 is added.
 #'
-#' The fit's `details` hold that typical error as `uncertainty`, and without `known` the Dirichlet's
+#' The proportions count as not determined if the median sample's standard error is above 0.08, if
+#' fewer than K components stand out from the noise, or if two look like variants.
+#'
+#' The fit's `details` hold that error as `uncertainty`, and without `known` the Dirichlet's
 #' `alpha`, the `log_posterior`, and the `cpg_evidence`, how many observations the CpGs counted for.
 #'
 #' @references Decamps C et al. (2020). *BMC Bioinformatics* 21, 16.

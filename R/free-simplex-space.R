@@ -3,9 +3,6 @@
 REWEIGHTINGS <- 3
 # A CpG is left out if the covariates add to the scores at this level.
 COVARIATE_P_VALUE <- 0.01
-# The residuals of real donors act like about 30 independent CpGs. Only too few samples give an
-# estimate far below that.
-LEAST_INDEPENDENT_CPGS <- 15
 # A sample that the components fit almost exactly says little about its own noise.
 LEAST_FREEDOM <- 0.1
 
@@ -48,16 +45,18 @@ regress_cpgs <- function(cohort, scores, can_test = TRUE) {
   slopes <- products %*% crossprod(basis, scores / n) +
     cohort$explained %*% crossprod(cohort$nuisance, scores / n)
   explained <- rowSums(products^2) + rowSums(cohort$explained^2)
-  df <- max(n - ncol(cohort$nuisance) - ncol(scores), 1)
+  df <- pmax(cohort$count - ncol(cohort$nuisance) - ncol(scores), 1)
   variance <- pmax((cohort$squares - explained) / df, LEAST_VARIANCE)
+  # Constant CpGs say nothing of what is usual.
+  usual <- function(values) max(stats::median(values[cohort$squares > 0]), 0, na.rm = TRUE)
   # The median keeps a CpG that is quiet by chance from outweighing the others.
-  weights <- (rowSums(products^2) + df * variance) / (variance + stats::median(variance))^2
+  weights <- (rowSums(products^2) + df * variance) / (variance + usual(variance))^2
   covariate_df <- ncol(cohort$nuisance) - 1
   if (can_test && covariate_df > 0) {
     ratio <- (explained - n * rowSums(slopes^2)) / covariate_df / variance
     # A batch can move every CpG. The half that it moves least must then do.
-    limit <- max(stats::qf(1 - COVARIATE_P_VALUE, covariate_df, df), stats::median(ratio))
-    weights[ratio > limit] <- 0
+    critical <- stats::qf(1 - COVARIATE_P_VALUE, covariate_df, stats::median(df))
+    weights[ratio > max(critical, usual(ratio))] <- 0
   }
   list(basis = basis, products = products, slopes = slopes, variance = variance, weights = weights)
 }
@@ -70,7 +69,7 @@ regress_cpgs <- function(cohort, scores, can_test = TRUE) {
 #' @param cohort A list from [new_cohort()].
 #' @param cpgs A list from [regress_cpgs()].
 #' @return A list of the new `scores`, the `whitening` that made them from axes of unit length,
-#'   those axes' eigen`values`, and the CpGs' `weights`.
+#'   those axes' eigen`values`, each sample's `own` noise, and the CpGs' `weights`.
 #' @noRd
 score_samples <- function(cohort, cpgs) {
   basis <- cpgs$basis
@@ -84,12 +83,12 @@ score_samples <- function(cohort, cpgs) {
     pmax(1 - rowSums(basis^2), LEAST_FREEDOM)
   # An axis that is all noise keeps some of its eigenvalue, to be divided by.
   axes <- principal_axes(image - own * basis, basis, axes$values / 4)
-  c(whiten(axes$vectors), list(values = axes$values, weights = cpgs$weights))
+  c(whiten(axes$vectors), list(values = axes$values, own = own, weights = cpgs$weights))
 }
 
 principal_axes <- function(image, basis, least = 0) {
   small <- eigen(crossprod(basis, image), symmetric = TRUE)
-  values <- pmax(small$values, least, LEAST_VARIANCE * small$values[1])
+  values <- pmax(small$values, least, LEAST_VARIANCE * max(small$values, 1))
   list(vectors = sweep(image %*% small$vectors, 2, values, "/"), values = values)
 }
 
@@ -100,18 +99,19 @@ principal_axes <- function(image, basis, least = 0) {
 #'
 #' @param cohort A list from [new_cohort()].
 #' @param axes A list from [score_samples()].
-#' @return A list of the scores' `noise` covariance and the number of `independent_cpgs`.
+#' @return A list of the average sample's `noise` covariance, each sample's multiple of that
+#'   (`noisiness`), and the number of `independent_cpgs`.
 #' @noRd
 score_noise <- function(cohort, axes) {
   residual <- residual_gram(cohort, axes$weights, axes$scores)
   kept <- diag(nrow(residual$gram)) - tcrossprod(residual$removed)
   df <- nrow(kept) - ncol(residual$removed)
   own <- max(sum(diag(residual$gram)), LEAST_VARIANCE) / max(df, 1)
-  independent <- if (df > 1) pair_spread(residual$gram / own - kept, df)^-2
-  independent <- max(independent, LEAST_INDEPENDENT_CPGS)
+  independent <- if (df > 1) pair_spread(residual$gram / own - kept, df)^-2 else 1
   variances <- (own / axes$values + (own / axes$values)^2) / independent
   list(
-    noise = crossprod(axes$whitening, variances * axes$whitening), independent_cpgs = independent
+    noise = crossprod(axes$whitening, variances * axes$whitening), independent_cpgs = independent,
+    noisiness = axes$own / max(mean(axes$own), LEAST_VARIANCE)
   )
 }
 

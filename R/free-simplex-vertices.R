@@ -78,14 +78,15 @@ climb_posterior <- function(fit, space, blur, iterations = ITERATIONS_PER_ROUND)
   take <- function(steps) {
     list(
       vertices = fit$vertices + matrix(steps[-seq_len(k)], k) %*% edges,
-      alpha = LEAST_ALPHA + (fit$alpha - LEAST_ALPHA) * exp(unit * steps[seq_len(k)])
+      alpha = fit$alpha * exp(unit * steps[seq_len(k)])
     )
   }
   # optim() asks for the value and then the slope at each point, and one pass gives both.
   slope <- NULL
   value <- function(steps) {
     moved <- take(steps)
-    if (rcond(moved$vertices) < sqrt(.Machine$double.eps) || max(moved$alpha) > 1e6) {
+    is_flat <- rcond(moved$vertices) < sqrt(.Machine$double.eps)
+    if (is_flat || max(moved$alpha, 1 / moved$alpha) > 1e6) {
       # The line search went too far. It needs a finite value to turn back from.
       slope <<- 0 * steps
       return(-1e12)
@@ -94,7 +95,7 @@ climb_posterior <- function(fit, space, blur, iterations = ITERATIONS_PER_ROUND)
     samples <- samples_likelihood(unmixing, moved$alpha, points, noise, blur)
     cpgs <- if (is.null(model)) list(value = 0, unmixing = 0) else cpgs_likelihood(unmixing, model)
     by_vertices <- -crossprod(unmixing, tcrossprod(samples$unmixing + cpgs$unmixing, unmixing))
-    slope <<- c(unit * (moved$alpha - LEAST_ALPHA) * samples$alpha, tcrossprod(by_vertices, edges))
+    slope <<- c(unit * moved$alpha * samples$alpha, tcrossprod(by_vertices, edges))
     samples$value + cpgs$value
   }
   control <- list(fnscale = -1, maxit = iterations, factr = 1e9, lmm = 15)
@@ -112,7 +113,7 @@ climb_posterior <- function(fit, space, blur, iterations = ITERATIONS_PER_ROUND)
 #' @noRd
 nearest_proportions <- function(vertices, space) {
   vertices <- vertices[, -1, drop = FALSE]
-  noise <- space$noise + diag(LEAST_VARIANCE, ncol(vertices))
+  noise <- space$noise + diag(LEAST_VARIANCE * max(space$noise, 1), ncol(vertices))
   weighted <- t(solve(noise / max(noise), t(vertices)))
   products <- tcrossprod(weighted, space$scores)
   t(solve_constrained(tcrossprod(weighted, vertices), products, "simplex"))

@@ -8,7 +8,7 @@
 fit_simplex <- function(cohort, k) {
   simplex <- find_simplex(cohort, k)
   proportions <- nearest_proportions(simplex$vertices, simplex$space)
-  variance <- proportion_variance(simplex)
+  variance <- proportion_variance(simplex, cohort$observed)
   is_blurred <- (cohort$scree$has_donors || cohort$scree$k > k) && LEAST_SEPARATION >
     min(separations(proportions, departure_products(simplex$vertices, simplex$space)))
   caution <- if (cohort$scree$k < k) {
@@ -51,7 +51,7 @@ find_simplex <- function(cohort, k) {
 #' @param details A list of further details.
 #' @noRd
 simplex_result <- function(space, proportions, variance, doubt = NULL, details = NULL) {
-  uncertainty <- sqrt(mean(variance))
+  uncertainty <- sqrt(stats::median(rowMeans(variance)))
   if (uncertainty > MAX_UNCERTAINTY) {
     doubt <- c(doubt, sprintf("A proportion may well be off by %.2f.", min(uncertainty, 1)))
   }

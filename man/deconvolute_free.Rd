@@ -68,7 +68,8 @@ RMS change of 1e-5. \code{NULL} tries 0 and the powers of ten from 1e-5 to 0.1.}
 
 \item{max_rounds}{A whole number in place of the published method's limit, or \code{NULL}.}
 
-\item{fdr}{A number for \code{\link[=drop_confounded]{drop_confounded()}} in the published methods. \code{NULL} means 0.15.}
+\item{fdr}{For the published methods with \code{covariates}, a number for \code{\link[=drop_confounded]{drop_confounded()}}. \code{NULL}
+means 0.15.}
 
 \item{exclude}{A character vector of CpG ids never to choose, such as probes on SNPs, or \code{NULL}.}
 
@@ -101,7 +102,7 @@ values gets \code{NA}, with a warning, and does not affect the others.
 \item \code{fit}: each sample's number of \code{markers}, its \code{rmse} there and its \code{status}. That is
 \code{"poor fit"} for an RMSE above both 0.1 and twice the median, and else \code{"unchecked"}: small
 residuals do not show that the proportions are right.
-\item \code{cautions}: sentences that say what is uncertain, named as above.
+\item \code{cautions}: sentences that say what is uncertain, named as in the section on cautions.
 \item \code{spread}: with several starts, the standard deviation of each proportion between them.
 \item \code{method} and \code{format_version}.
 \item \code{details}: for \code{"simplex"}, see \link{simplex_method}. For the others, the best start's
@@ -171,6 +172,7 @@ Its class is \code{cimplec_warning_} and one of:\tabular{ll}{
    \code{covariates} \tab A covariate could not be adjusted for, and may pass for a component \cr
    \code{no_unknown} \tab The unknown fraction may be no more than differences between donors \cr
    \code{known} \tab A published method may have taken donors for an unknown type \cr
+   \code{unmatched} \tab \code{\link[=match_components]{match_components()}} could not name some components \cr
 }
 }
 

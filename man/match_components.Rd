@@ -24,9 +24,10 @@ type, their \code{correlation}, the component's highest correlation with another
 }
 \description{
 Correlates the profile of each component with that of each known type, over the CpGs that both
-have. Any two methylomes correlate well, so a component takes a type's name only if
+have. Any two methylomes correlate well, so only clear matches are named.
 }
 \details{
+A component takes a type's name only if:
 \itemize{
 \item each is the other's best match,
 \item one minus their correlation is under 80\% of that with the component's runner-up, and

@@ -35,8 +35,9 @@ relative to the average pair; one minus the cosine of their departures from the 
 and the root of K times their summed mean proportion. It is about 2 for unrelated types, and
 mostly below 1 for variants of one.
 
-Missing values are imputed beforehand, by a factorisation that leaves them out. CpGs that are
-missing in over a fifth of the samples, and more often than most, are dropped.
+Missing values are imputed beforehand, by a factorisation that leaves them out and has only the
+components that stand above the noise. CpGs that are missing in over a fifth of the samples, and
+more often than most, are dropped.
 }
 \section{The number of components}{
 
@@ -53,13 +54,16 @@ give \code{k} if you know it. Of more than 500 samples, that many give the eigen
 
 \section{Uncertainty}{
 
-The variance of a proportion adds three parts: the sample's noise, the variation between six
+The variance of a proportion adds three parts: the sample's own noise, the variation between six
 refits of the vertices to half of the samples and CpGs, and the distance from the answer of the
-Dirichlet likelihood alone. Their weights, 3, 2 and 1/4, were set on mixtures of real donors,
-and 0.01^2 is added. The proportions count as not determined if the typical standard error is
-above 0.08, if fewer than K components stand out from the noise, or if two look like variants.
+Dirichlet likelihood alone. Their weights, 3, 2 and 1/4, were set on mixtures of real donors.
+The first is divided by the squared fraction of the sample that is not missing, and the others by
+that of the cohort. Then 0.01^2 is added.
 
-The fit's \code{details} hold that typical error as \code{uncertainty}, and without \code{known} the Dirichlet's
+The proportions count as not determined if the median sample's standard error is above 0.08, if
+fewer than K components stand out from the noise, or if two look like variants.
+
+The fit's \code{details} hold that error as \code{uncertainty}, and without \code{known} the Dirichlet's
 \code{alpha}, the \code{log_posterior}, and the \code{cpg_evidence}, how many observations the CpGs counted for.
 }
 

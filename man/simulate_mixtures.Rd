@@ -11,8 +11,8 @@ simulate_mixtures(
   alpha0 = 1,
   noise_sd = 0.03,
   effects = NULL,
-  plate_sd = 0.2,
-  n_cpgs = 5000
+  plate_sd = NULL,
+  n_cpgs = NULL
 )
 }
 \arguments{
@@ -31,9 +31,10 @@ arrays; the paper uses 0.2.}
 
 \item{effects}{A character vector with any of \code{"sex"}, \code{"age"} and \code{"plate"}, or \code{NULL}.}
 
-\item{plate_sd}{A number, the standard deviation of the logarithm of the plates' gains.}
+\item{plate_sd}{For the plate effect, a number: the standard deviation of the logarithm of the
+gains. \code{NULL} means 0.2.}
 
-\item{n_cpgs}{A whole number: how many CpGs invented profiles have.}
+\item{n_cpgs}{For invented profiles, a whole number: how many CpGs they have. \code{NULL} means 5,000.}
 }
 \value{
 A list of \code{data} (CpGs by samples), the true \code{proportions} (samples by types) and

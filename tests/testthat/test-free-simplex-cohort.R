@@ -27,3 +27,13 @@ test_that("missing values, scattered or most of a sample, hardly change the prop
   expect_false(any(rownames(betas)[1:2] %in% fit$cpgs))
   expect_lt(max(abs(fit$proportions - matched_truth(fit, complete))), 0.04)
 })
+
+test_that("imputed values pass neither for components nor for donors", {
+  set.seed(4)
+  betas <- easy_mixtures(4, n = 50, n_cpgs = 1500, alpha0 = 4)$data
+  two_platforms <- betas
+  two_platforms[1:600, 1:10] <- NA
+  for (incomplete in list(with_holes(betas, 0.3), with_holes(betas, 0.6), two_platforms)) {
+    expect_identical(expect_silent(choose_k(incomplete))$k, 4L)
+  }
+})

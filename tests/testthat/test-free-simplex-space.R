@@ -49,3 +49,15 @@ test_that("CpGs count as independent only where donors do not move them together
   expect_gt(count(betas), 100)
   expect_lt(count(with_donors(betas)), 50)
 })
+
+test_that("exact data are fitted where most CpGs are constant, or a covariate explains the rest", {
+  mixed <- easy_mixtures(noise_sd = 0, effects = c("sex", "plate"))
+  mixed$data[1:400, ] <- 0
+  by_sex <- rbind(a = 0.7 + 0.2 * rep(0:1, 4), b = 0.85, c = 0.1 + 0.3 * rep(0:1, 4))
+  fits <- suppressWarnings(classes = "cimplec_warning", list(
+    deconvolute_free(mixed$data, NULL, mixed$covariates, known = mixed$profiles[, 1:2]),
+    deconvolute_free(by_sex, 2, gl(2, 1, 8), cpgs_in = "rows")
+  ))
+  for (fit in fits) expect_equal(range(rowSums(fit$proportions)), c(1, 1))
+  expect_match(fits[[2]]$cautions[["undetermined"]], "Fewer than 2")
+})

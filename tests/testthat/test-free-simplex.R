@@ -68,7 +68,8 @@ test_that("too large a k is a classed warning that stays with the fit and its pl
 })
 
 test_that("the doubts are worded for users", {
-  doubt <- simplex_result(list(), NULL, 0.04, "Fewer than 4 components stand out from the noise.")
+  reason <- "Fewer than 4 components stand out from the noise."
+  doubt <- simplex_result(list(), NULL, matrix(0.04), reason)
   expect_snapshot(invisible(signal_cautions(doubt$cautions)))
 })
 
@@ -82,4 +83,24 @@ test_that("mixtures of real donors come out better than by alternating least squ
     c(simplex_error(simplex_fit(betas, 4), truth), simplex_error(published, truth))
   }, numeric(2))
   expect_lt(sum(errors[1, ]), 0.8 * sum(errors[2, ]))
+})
+
+test_that("a noisy or mostly missing sample has wider intervals than the others", {
+  set.seed(7)
+  case <- simplex_case(40, 3, 0.03)
+  case$betas[-(1:30), 1] <- NA
+  case$betas[, 2] <- case$betas[, 2] + stats::rnorm(1000, sd = 0.09)
+  fit <- expect_silent(deconvolute_free(case$betas, 3, level = 0.95, scale = "beta"))
+  widths <- rowMeans(fit$upper - fit$lower)
+  expect_gt(min(widths[1:2]), max(widths[-(1:2)]))
+  truth <- matched_truth(fit, case$truth)
+  expect_true(all((fit$lower <= truth & truth <= fit$upper)[1:2, ]))
+})
+
+test_that("constant CpGs do not change the proportions", {
+  betas <- easy_mixtures()$data
+  zeros <- matrix(0, 900, 30, dimnames = list(sprintf("cg9%07d", 1:900), NULL))
+  expect_identical(
+    deconvolute_free(rbind(betas, zeros), 3)$proportions, deconvolute_free(betas, 3)$proportions
+  )
 })
