@@ -68,6 +68,7 @@ trend_layer <- function(has_groups) {
 #' @export
 plot_qc <- function(x, groups = NULL, base_size = 12) {
   check_required()
+  check_number(base_size, min = 1)
   fit <- check_class(x, "deconvolution", "a result of `deconvolute()`")$fit
   groups <- as_groups(groups, named_samples(rownames(x$proportions), "x", nrow(fit)))
   # One finding a sample, since their combinations and the ids in them would fill the legend.
