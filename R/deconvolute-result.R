@@ -84,6 +84,12 @@ new_deconvolution <- function(proportions, fit, method, ..., class = NULL) {
 #' @rdname deconvolution
 #' @export
 print.deconvolution <- function(x, n = 6, ...) {
+  print_proportions(x, n)
+  print_cautions(x[["cautions"]])
+  invisible(x)
+}
+
+print_proportions <- function(x, n) {
   n <- check_count(n, min = 0)
   cat(describe_deconvolution(x), "\n", sep = "")
   shown <- round(utils::head(x$proportions, n), 3)
@@ -98,7 +104,6 @@ print.deconvolution <- function(x, n = 6, ...) {
   cat("Status: ", toString(counts), "\n", sep = "")
   source <- x[["source"]]
   if (is.list(source)) cat("Reference: ", source$name, " (", source$citation, ")\n", sep = "")
-  invisible(x)
 }
 
 print_intervals <- function(shown, x) {

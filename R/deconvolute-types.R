@@ -85,14 +85,15 @@ join_sources <- function(first, second) {
 #'
 #' The proportions of related types are often far less certain than their sum. Where proportions sum
 #' to 1 and all of a sample's ambiguous types fall into one group, that group gets what the other
-#' types leave.
+#' types leave. A status that said only `"ambiguous"` then becomes `"unchecked"`.
 #'
 #' @param x A [deconvolution], or a matrix or data frame of proportions, samples by types.
 #' @param groups A named list of character vectors: the types that make up each new one. It takes
 #'   the place of its first member. Types that are not listed stay as they are.
 #' @return A `deconvolution` for a `deconvolution`, and else a matrix. Intervals come from the joint
 #'   covariance of the types. A result that has bounds but no covariance gets the sums of the
-#'   bounds, which are too wide.
+#'   bounds, which are too wide. A result of [deconvolute_free()] keeps its `cautions`, but not its
+#'   profiles.
 #' @examples
 #' proportions <- rbind(a = c(CD4T = 0.2, CD8T = 0.1, B = 0.1, Neutro = 0.6))
 #' merge_types(proportions, list(T = c("CD4T", "CD8T")))
@@ -119,7 +120,7 @@ merge_types <- function(x, groups) {
     merged, fit, x$method,
     constraint = x[["constraint"]], model = x[["model"]], source = x[["source"]],
     panel = x[["panel"]], lower = bound(x[["lower"]]), upper = bound(x[["upper"]]),
-    level = x[["level"]], discordant = x[["discordant"]]
+    level = x[["level"]], discordant = x[["discordant"]], cautions = x[["cautions"]]
   )
   if (is.null(x[["covariance"]])) {
     return(result)

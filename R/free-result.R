@@ -83,7 +83,11 @@ free_fit_table <- function(proportions, markers, rmse) {
   table$status[which(rmse > limit)] <- "poor fit"
   poor <- table$sample[table$status == "poor fit"]
   if (length(poor) > 0) {
-    warn("The components fit these samples far worse than the rest: {some_of(poor)}.", "poor_fit")
+    warn(c(
+      "The components fit these samples far worse than the rest: {some_of(poor)}.",
+      i = "They also distort the other samples' proportions. If they failed, or are of another
+           tissue, leave them out and fit again."
+    ), "poor_fit")
   }
   if (anyNA(rmse)) {
     warn(
@@ -95,8 +99,8 @@ free_fit_table <- function(proportions, markers, rmse) {
 }
 
 #' @export
-print.free_deconvolution <- function(x, ...) {
-  NextMethod()
+print.free_deconvolution <- function(x, n = 6, ...) {
+  print_proportions(x, n)
   cat(
     "Found without a reference on ", format(length(x$cpgs), big.mark = ","), " of ",
     format(nrow(x$profiles), big.mark = ","), " CpGs",

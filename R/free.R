@@ -97,7 +97,8 @@
 #'   * `cpgs`: the ids of the CpGs that the proportions were fitted on.
 #'   * `fit`: each sample's number of `markers`, its `rmse` there and its `status`. That is
 #'     `"poor fit"` for an RMSE above both 0.1 and twice the median, and else `"unchecked"`: small
-#'     residuals do not show that the proportions are right.
+#'     residuals do not show that the proportions are right. A sample that fits poorly still shapes
+#'     the components, so leave a failed one out and fit again.
 #'   * `cautions`: sentences that say what is uncertain, named as in the section on cautions.
 #'   * `spread`: with several starts, the standard deviation of each proportion between them.
 #'   * `method` and `format_version`.

@@ -27,12 +27,11 @@ plot.free_deconvolution <- function(x, ..., which = NULL) {
     which <- check_choice(which, c("proportions", "intervals", "profiles", "markers"))
   }
   plot <- switch(which %||% "proportions",
-    profiles = plot_profiles(x, ...),
-    markers = plot_markers(x, ...),
+    profiles = add_cautions(plot_profiles(x, ...), x$cautions),
+    markers = add_cautions(plot_markers(x, ...), x$cautions),
     plot.deconvolution(x, ..., which = which)
   )
-  if (identical(plot$labels$fill, "Cell type")) plot <- plot + ggplot2::labs(fill = "Component")
-  add_cautions(plot, x$cautions)
+  if (identical(plot$labels$fill, "Cell type")) plot + ggplot2::labs(fill = "Component") else plot
 }
 
 add_cautions <- function(plot, cautions) {

@@ -43,11 +43,12 @@ plot.deconvolution <- function(x, sort = NULL, colours = NULL, base_size = 12, .
   if (which == "residuals" && !is.null(colours)) {
     abort("{.arg colours} does not apply to {.code which = \"residuals\"}.", "argument")
   }
-  switch(which,
+  plot <- switch(which,
     proportions = plot_bars(x, sort, colours, base_size),
     intervals = plot_intervals(x, colours, base_size),
     residuals = plot_residuals(x, base_size)
   )
+  add_cautions(plot, x[["cautions"]])
 }
 
 plot_bars <- function(x, sort, colours, base_size) {

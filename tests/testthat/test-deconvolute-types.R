@@ -108,3 +108,12 @@ test_that("unclear groups are errors", {
     expect_error(merge_types(estimates, groups), class = "cimplec_error_argument")
   }
 })
+
+test_that("merged components keep their cautions, in print and under the plot", {
+  fit <- suppressWarnings(deconvolute_free(easy_mixtures(2)$data, 3))
+  merged <- merge_types(fit, list(stroma = c("component2", "component3")))
+  expect_identical(merged$cautions, fit$cautions)
+  expect_output(print(merged), "Caution: These data do not determine")
+  expect_match(plot(merged)$labels$caption, "^Caution: These data do not determine")
+  expect_identical(plot(merged)$labels$caption, plot(fit)$labels$caption)
+})
