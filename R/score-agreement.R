@@ -11,7 +11,8 @@
 #' @param estimate,truth The proportions by cimplec and by the reference method, each in a form that
 #'   [score_deconvolution()] takes. Samples and types are matched by name, and either may have
 #'   further ones. Use [merge_types()] first if the reference method counts broader types. Pairs
-#'   with an `NA` are left out.
+#'   with an `NA` are left out, and so is a type with fewer than three pairs. A vector is one type
+#'   along the samples, such as tumour purity, and goes with another vector or a single column.
 #' @param level A number between 0 and 1: the coverage of the limits and of their intervals.
 #' @param x An `agreement`.
 #' @param ... Must be empty.
@@ -45,9 +46,12 @@ validate_deconvolution <- function(estimate, truth, level = 0.95) {
 #' @return A data frame of each complete pair's `cell_type` (a factor), `mean` and `difference`.
 #' @noRd
 method_pairs <- function(estimate, truth) {
-  estimate <- as_proportions(estimate, "estimate")
+  has_vector <- is_number_vector(estimate) || is_number_vector(truth)
+  as_column <- function(x) if (is_number_vector(x)) cbind(proportion = x) else x
+  estimate <- as_proportions(as_column(estimate), "estimate")
   samples <- named_samples(rownames(estimate), "estimate", nrow(estimate))
-  truth <- as_proportions(truth, "truth", prefix = "type", samples, partial = TRUE)
+  truth <- as_proportions(as_column(truth), "truth", prefix = "type", samples, partial = TRUE)
+  if (has_vector && ncol(estimate) == 1 && ncol(truth) == 1) colnames(truth) <- colnames(estimate)
   column <- match_types(colnames(truth), colnames(estimate))
   if (anyNA(column)) {
     signal <- if (all(is.na(column))) abort else inform
@@ -65,9 +69,10 @@ method_pairs <- function(estimate, truth) {
   pairs <- take_rows(pairs, which(!is.na(pairs$difference)))
   scarce <- names(which(table(pairs$cell_type) < 3))
   if (length(scarce) > 0) {
-    abort("Limits of agreement take three pairs or more, unlike {some_of(scarce)}.", "samples")
+    signal <- if (length(scarce) == ncol(estimate)) abort else inform
+    signal("Can't compare {some_of(scarce)}: limits of agreement take three pairs.", "samples")
   }
-  pairs
+  droplevels(take_rows(pairs, which(!pairs$cell_type %in% scarce)))
 }
 
 limits_of_agreement <- function(pairs, level) {

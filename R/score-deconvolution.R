@@ -6,8 +6,8 @@
 #' then dropped, and a type without a component counts as estimated at zero.
 #'
 #' @param estimate,truth Each a [deconvolution], a matrix or data frame of samples by types, or the
-#'   long table of [run_deconvolution()]. Proportions lie between 0 and 1. Pairs with an `NA` are
-#'   left out.
+#'   long table of [run_deconvolution()]. A vector is one sample. Proportions lie between 0 and 1.
+#'   Pairs with an `NA` are left out, as are samples that only one side has.
 #' @return A data frame with a row for each type of `truth`, and a last one for all of them pooled:
 #' * `cell_type`: the type, or `"overall"`.
 #' * `component`: the column of `estimate` that was compared with it, or `NA`.
@@ -28,11 +28,12 @@ score_deconvolution <- function(estimate, truth) {
   check_required()
   estimate <- as_proportions(estimate, "estimate", prefix = "component")
   samples <- named_samples(rownames(estimate), "estimate", nrow(estimate))
-  truth <- as_proportions(truth, "truth", prefix = "type", samples)
+  truth <- as_proportions(truth, "truth", prefix = "type", samples, partial = TRUE)
   if (any(rowSums(truth, na.rm = TRUE) > PROPORTION_LIMITS[2])) {
     abort(c(
       "The proportions in {.arg truth} add up to far more than 1.",
-      i = "Keep only the cell types among its columns, {some_of(colnames(truth))}."
+      i = "Keep only the cell types among its columns, {some_of(colnames(truth))}.",
+      i = if (nrow(truth) == 1) "A vector is one sample. Give one type as {.code cbind(type = x)}."
     ), "scale")
   }
   component <- pair_components(estimate, truth)

@@ -55,12 +55,14 @@ check_no_text_proportions <- function(table, arg) {
   }
 }
 
+is_number_vector <- function(x) rlang::is_bare_numeric(x) && length(dim(x)) < 2
+
 wide_proportions <- function(x, arg) {
   sample <- intersect(c("sample_id", "sample"), names(x))[1]
   if (inherits(x, "deconvolution")) {
     x$proportions
   } else if (!is.data.frame(x)) {
-    if (rlang::is_bare_numeric(x) && length(dim(x)) < 2) t(x) else x
+    if (is_number_vector(x)) t(x) else x
   } else if (!is.na(sample) && all(c("cell_type", "proportion") %in% names(x))) {
     widen_proportions(id_text(x[[sample]]), x$cell_type, x$proportion, arg)
   } else {

@@ -64,3 +64,23 @@ test_that("the plot shows each pair, and the three lines of each type", {
     100 * unlist(agreement[c("bias", "lower_limit", "upper_limit")], use.names = FALSE)
   )
 })
+
+test_that("a vector is one type along the samples", {
+  set.seed(1)
+  data <- agreement_example()
+  bias <- do.call(validate_deconvolution, data)$bias[1]
+  purity <- data$truth[, 1]
+  expect_equal(validate_deconvolution(data$estimate[, 1], rev(purity))$bias, bias)
+  expect_equal(validate_deconvolution(data$estimate[, 1, drop = FALSE], unname(purity))$bias, bias)
+  sheet <- data.frame(sample = names(purity), purity, row.names = NULL)[20:1, ]
+  expect_equal(validate_deconvolution(data$estimate[, 1], sheet)$bias, bias)
+  expect_error(validate_deconvolution(data$estimate, purity), class = "cimplec_error_types")
+})
+
+test_that("a type that was hardly measured does not hold up the others", {
+  set.seed(1)
+  data <- agreement_example()
+  data$truth[-(1:2), "NK"] <- NA
+  expect_message(agreement <- do.call(validate_deconvolution, data), "NK")
+  expect_equal(agreement, validate_deconvolution(data$estimate, data$truth[, -2]))
+})

@@ -45,7 +45,8 @@ test_that("NAs are left out, and a constant truth has no R-squared", {
 
 test_that("tables that cannot be compared get classed errors", {
   expect_error(score_deconvolution(estimate, 100 * truth), class = "cimplec_error_scale")
-  expect_error(score_deconvolution(estimate, truth[1:5, ]), class = "cimplec_error_samples")
+  expect_error(score_deconvolution(estimate, unname(truth[1:5, ])), class = "cimplec_error_samples")
+  expect_error(score_deconvolution(estimate[, 1], truth[, 1]), "A vector is one sample")
   expect_error(score_deconvolution(estimate, t(truth)), class = "cimplec_error_samples")
   twice <- long_proportions(estimate[c(1, 1), ])
   expect_error(score_deconvolution(twice, truth), class = "cimplec_error_samples")
@@ -79,4 +80,10 @@ test_that("a type is not lost to a word among its proportions, or to an odd spac
   expect_error(score_deconvolution(estimate, truth), "\"B\"", class = "cimplec_error_argument")
   truth <- `colnames<-`(estimate, c("CD4\u00a0T", "NK"))
   expect_identical(expect_silent(score_deconvolution(estimate, truth))$rmse, c(0, 0, 0))
+})
+
+test_that("a truth for some of the samples scores those", {
+  expect_equal(
+    score_deconvolution(estimate, truth[5:1, ]), score_deconvolution(estimate[1:5, ], truth[1:5, ])
+  )
 })
