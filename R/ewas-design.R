@@ -42,6 +42,7 @@ interaction_model <- function(proportions, phenotype, covariates, ids) {
   is_separable <- all(adds_rank(contrasts, cbind(rep(1, sum(is_used)), adjusted)))
 
   types <- testable_types(proportions, contrasts)
+  if (is.factor(phenotype)) check_group_sizes(phenotype[is_used], length(types))
   interactions_of <- function(types) {
     do.call(cbind, lapply(types, function(type) proportions[, type] * contrasts))
   }
@@ -89,6 +90,19 @@ testable_types <- function(proportions, contrasts) {
     )
   }
   names(which(is_testable))
+}
+
+# Each group has its own level in each type.
+check_group_sizes <- function(groups, n_types) {
+  small <- names(which(table(droplevels(groups)) < n_types))
+  if (length(small) > 0) {
+    abort(c(
+      "These groups of {.arg phenotype} have fewer samples than the {n_types} types to test:
+       {some_of(small)}.",
+      i = "Set them to NA, join them to other groups, or sum types with {.fn merge_types}.",
+      i = "Text counts as groups, so give an amount such as age as numbers."
+    ), "design")
+  }
 }
 
 check_estimable <- function(design, has_full_rank) {

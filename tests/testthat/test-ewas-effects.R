@@ -108,4 +108,7 @@ test_that("a model that can't be fitted names the cause", {
   expect_error(effects(mix = study$mix[, -1]), "add up", class = "cimplec_error_scale")
   expect_error(effects(phenotype = rep(1, 60)), "vary", class = "cimplec_error_labels")
   expect_error(effects(study$betas[, 1:6], phenotype = age[1:6]), "too many")
+  rare <- replace(as.character(study$status), 1:2, "unsure")
+  expect_error(effects(phenotype = rare), "unsure", class = "cimplec_error_design")
+  expect_error(effects(phenotype = as.character(round(age))), "as numbers")
 })
