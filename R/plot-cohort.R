@@ -123,6 +123,6 @@ point_size <- function(n_samples) if (n_samples > 500) 0.7 else 1.5
 #' @noRd
 slanted_labels <- function(labels, room) {
   if (sum(nchar(labels) + 1) > room) {
-    ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 45, hjust = 1))
+    ggplot2::guides(x = ggplot2::guide_axis(angle = 45, check.overlap = TRUE))
   }
 }

@@ -30,3 +30,10 @@ test_that("the QC plot shows every fit and names the poor one", {
   expect_equal(round(drawn(plot, "GeomPoint")[[1]]$x), rep(1:2, 12))
   expect_draws(plot_qc(deconvolute(reference, reference)))
 })
+
+test_that("the names of many chips are thinned, and not drawn over each other", {
+  plot <- plot_qc(result, paste0("57300530", 11:22))
+  expect_draws(plot)
+  guides <- if (inherits(plot$guides, "Guides")) plot$guides$guides else plot$guides
+  expect_true((guides$x[["params"]] %||% guides$x)$check.overlap)
+})
