@@ -83,9 +83,8 @@ leading_eigen <- function(gram, rank, shift = 0) {
 # irlba draws its start, and more vectors at a low rank, so it gets a generator of its own. Before
 # R 4.4, its version 2.4 fails on its own defaults for `scale` and `shift`.
 truncated_svd <- function(values, rank) {
-  withr::with_seed(
-    1, irlba::irlba(values, rank, work = rank + 20, tol = 1e-7, scale = FALSE, shift = FALSE),
-    .rng_kind = "Mersenne-Twister", .rng_normal_kind = "Inversion"
+  reproducibly(
+    irlba::irlba(values, rank, work = rank + 20, tol = 1e-7, scale = FALSE, shift = FALSE)
   )
 }
 

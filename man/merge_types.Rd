@@ -15,12 +15,13 @@ the place of its first member. Types that are not listed stay as they are.}
 \value{
 A \code{deconvolution} for a \code{deconvolution}, and else a matrix. Intervals come from the joint
 covariance of the types. A result that has bounds but no covariance gets the sums of the
-bounds, which are too wide.
+bounds, which are too wide. A result of \code{\link[=deconvolute_free]{deconvolute_free()}} keeps its \code{cautions}, but not its
+profiles.
 }
 \description{
 The proportions of related types are often far less certain than their sum. Where proportions sum
 to 1 and all of a sample's ambiguous types fall into one group, that group gets what the other
-types leave.
+types leave. A status that said only \code{"ambiguous"} then becomes \code{"unchecked"}.
 }
 \examples{
 proportions <- rbind(a = c(CD4T = 0.2, CD8T = 0.1, B = 0.1, Neutro = 0.6))

@@ -8,8 +8,8 @@ score_deconvolution(estimate, truth)
 }
 \arguments{
 \item{estimate, truth}{Each a \link{deconvolution}, a matrix or data frame of samples by types, or the
-long table of \code{\link[=run_deconvolution]{run_deconvolution()}}. Proportions lie between 0 and 1. Pairs with an \code{NA} are
-left out.}
+long table of \code{\link[=run_deconvolution]{run_deconvolution()}}. A vector is one sample. Proportions lie between 0 and 1.
+Pairs with an \code{NA} are left out, as are samples that only one side has.}
 }
 \value{
 A data frame with a row for each type of \code{truth}, and a last one for all of them pooled:

@@ -13,7 +13,8 @@ validate_deconvolution(estimate, truth, level = 0.95)
 \item{estimate, truth}{The proportions by cimplec and by the reference method, each in a form that
 \code{\link[=score_deconvolution]{score_deconvolution()}} takes. Samples and types are matched by name, and either may have
 further ones. Use \code{\link[=merge_types]{merge_types()}} first if the reference method counts broader types. Pairs
-with an \code{NA} are left out.}
+with an \code{NA} are left out, and so is a type with fewer than three pairs. A vector is one type
+along the samples, such as tumour purity, and goes with another vector or a single column.}
 
 \item{level}{A number between 0 and 1: the coverage of the limits and of their intervals.}
 
