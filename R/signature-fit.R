@@ -7,7 +7,8 @@ SIGNATURE_METHODS <- c("CimpleG", "CimpleG_parab", "brute_force")
 #' @noRd
 fit_cimpleg <- function(samples, settings) {
   start <- Sys.time()
-  folds <- draw_target_folds(samples$train, settings$k_folds, settings$method != "brute_force")
+  needs_variance <- !settings$method %in% c("CimpleG_parab", "brute_force")
+  folds <- draw_target_folds(samples$train, settings$k_folds, needs_variance)
   fit_method <- if (settings$method %in% SIGNATURE_METHODS) fit_signatures else fit_models
   parts <- fit_method(samples, folds, settings)
   elapsed <- difftime(Sys.time(), start, units = "secs")

@@ -23,7 +23,8 @@
 #' enough are. A CpG that is best for two targets stays with the one where it scores better.
 #' Only this method scores M-values as they are. With one fold there is no validation, and the
 #' training AUPR is used in its place. Two samples against two get one fold, since half of them
-#' would show no variance.
+#' would show no variance. Against up to about twenty others, a class of two still gets better
+#' signatures with `k_folds = 1`.
 #'
 #' @section Other methods:
 #' * `"brute_force"` ranks every CpG by the number of folds in which it has its direction, and then

@@ -117,10 +117,11 @@ FUZZ_RECIPES <- alist(
     reading = list(min_coverage = 2, pool_strands = FALSE)
   ),
   rank_methods = list(fractions),
-  read_methylation = pick(
-    list(pick(table_file, calls_file, c(a = calls_file, b = calls_file), calls), depth = TRUE),
-    list(long_betas, columns = list(sample = "who", id = 2, value = "y"), sheet = 1)
+  read_methylation = list(
+    pick(table_file, calls_file, c(a = calls_file, b = calls_file), calls),
+    depth = TRUE
   ),
+  read_methylation = list(long_betas, columns = list(sample = "who", id = 2, value = "y")),
   read_panel = list(panel_file),
   replace_cpgs = list(calibrated, pick("a", panel_cpgs[2:3]), contained(pure), labels),
   run_deconvolution = list(fit, contained(mixed), pick(NULL, reference), pick("NNLS", "NMF")),

@@ -108,6 +108,11 @@ test_that("two samples against two find the marker, and one against one is refus
   expect_warning(fit <- seeded_fit(betas, labels, "a"), "no validation")
   expect_identical(fit$signatures, c(a = rownames(betas)[150]))
   expect_error(seeded_fit(betas[, 2:3], labels[2:3]), class = "cimplec_error_samples")
+
+  # The parabola admits CpGs without variance, and ranks them by their differences.
+  parab <- function(...) quietly(seeded_fit(..., "a", method = "CimpleG_parab"))
+  expect_identical(parab(betas, labels)$settings$folds, c(a = 2L))
+  expect_identical(parab(betas[, 2:3], labels[2:3])$signatures, fit$signatures)
 })
 
 test_that("the main messages say what happened", {
