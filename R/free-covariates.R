@@ -17,8 +17,15 @@ aligned_covariates <- function(covariates, view) {
 
 covariate_table <- function(covariates, view) {
   is_text_vector <- is.character(covariates) && is.null(dim(covariates))
-  if (is_text_vector && length(covariates) > 0 && all(covariates %in% names(view$sample_data))) {
+  is_column <- if (is_text_vector) covariates %in% names(view$sample_data)
+  if (any(is_column) && all(is_column)) {
     return(view$sample_data[covariates])
+  }
+  if (any(is_column) && length(covariates) != n_samples(view)) {
+    abort(c(
+      "{.arg {view$arg}} has no sample data named {some_of(covariates[!is_column])}.",
+      i = "It has {some_of(names(view$sample_data), 20)}."
+    ), "samples")
   }
   aligned <- align_samples(covariates, view, "covariates")
   if (is.data.frame(aligned)) aligned else new_frame(covariate = aligned)

@@ -76,7 +76,8 @@ reversed_fraction <- function(smooth, known) {
 fraction_at_markers <- function(cohort, known) {
   if (ncol(known) < 2 || nrow(known) < MIN_UNKNOWN_MARKERS) {
     abort(c(
-      "{.arg known} has too few CpGs to tell an unknown type from other donors.",
+      "{.arg known} and {.arg data} have {nrow(known)} usable CpG{?s} in common, too few to tell an
+       unknown type from other donors.",
       i = "Give whole profiles, or {MIN_UNKNOWN_MARKERS} markers or more of at least two types."
     ), "reference")
   }

@@ -85,7 +85,7 @@ free_fit_table <- function(proportions, markers, rmse) {
   if (length(poor) > 0) {
     warn(c(
       "The components fit these samples far worse than the rest: {some_of(poor)}.",
-      i = "They also distort the other samples' proportions. If they failed, or are of another
+      i = "They can distort the other samples' proportions. If they failed, or are of another
            tissue, leave them out and fit again."
     ), "poor_fit")
   }

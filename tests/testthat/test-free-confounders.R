@@ -46,4 +46,5 @@ test_that("an experiment keeps its container and all probes of a site", {
   smaller <- suppressMessages(drop_confounded(experiment, "sex"))
   expect_identical(rownames(smaller), c(kept[1], kept))
   expect_identical(smaller$sex, mixed$covariates$sex)
+  expect_error(suppressMessages(drop_confounded(experiment, c("sex", "Age"))), "named \"Age\"")
 })
