@@ -145,6 +145,24 @@ file_tail <- function(path, n) {
 
 with_connection <- function(connection, fun) {
   force(connection)
-  on.exit(close(connection))
+  on.exit(close_fully(connection))
   fun(connection)
+}
+
+# Far more than the buffers that a compressor holds back.
+MAX_CLOSE_ATTEMPTS <- 1000
+
+#' Close a connection, even if that fails
+#'
+#' An xz or lz4 connection that can't write its last bytes stays open, and would warn or stop at
+#' some later garbage collection. Each attempt to close it discards a buffer of them.
+#' @noRd
+close_fully <- function(connection) {
+  attempt <- function() rlang::catch_cnd(close(connection), "error")
+  failure <- attempt()
+  if (is.null(failure)) {
+    return(invisible())
+  }
+  for (i in seq_len(MAX_CLOSE_ATTEMPTS)) if (is.null(attempt())) break
+  stop(failure)
 }

@@ -67,3 +67,12 @@ test_that("a text that is too long for a path is refused before any file functio
     expect_no_warning(expect_error(eval(call), "too long for a path", class = "cimplec_error_file"))
   }
 })
+
+test_that("a connection that can't write its last bytes is still closed", {
+  skip_if_not(Sys.info()[["sysname"]] == "Linux" && file.exists("/dev/full"))
+  bytes <- withr::with_seed(1, as.raw(sample(0:255, 5e4, TRUE)))
+  before <- getAllConnections()
+  output <- suppressWarnings(xzfile("/dev/full", "wb"))
+  expect_error(with_connection(output, function(output) writeBin(bytes, output)), "fwrite")
+  expect_length(setdiff(getAllConnections(), before), 0)
+})
