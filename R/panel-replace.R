@@ -65,7 +65,7 @@ replace_cpgs <- function(panel, failed, data, labels = NULL, ..., with = NULL, e
     assay_sd = check_number(panel$settings$assay_sd, MIN_ASSAY_SD, 1),
     iterations = check_count(iterations), mixtures = mixtures, truth = truth, scale = scale,
     threads = resolve_threads(threads), screened = panel$screened,
-    include = if (!is.null(spares)) c(kept, with, spares), masked = unwanted
+    include = if (!is.null(spares)) c(kept, with, spares), mask = mask_of(panel), masked = unwanted
   )
   view <- purified_view(data, labels, NULL, cpgs_in, scale, depth, reading, threads, BPPARAM)
   check_same_types(levels(as_classes(labels, view)), panel)
@@ -169,7 +169,6 @@ inherit_panel <- function(renewed, panel, with) {
   renewed["curve"] <- list(panel$curve)
   renewed$settings[c("k_folds", "grouped")] <- panel$settings[c("k_folds", "grouped")]
   renewed$settings$keep <- intersect(c(panel$settings$keep, with), cpgs)
-  renewed$settings$mask <- mask_of(panel)
   named <- which(panel$assays$cpg %in% cpgs)
   renewed <- set_parts(
     renewed,
