@@ -6,6 +6,9 @@ MAX_STANDARD_LEVELS <- 200
 # A curve that is drawn out from a narrower range corrects worse than none.
 MIN_STANDARD_SPAN <- 0.5
 
+# Wells without DNA have no methylation to be known.
+WATER_NAME <- "^(h2o|water|ntc|blank|no[ -]template)([ _-]?control)?[ _-]?[0-9]*$"
+
 #' @inheritParams calibrate_panel
 #' @return A list of `known`, a double vector, and `readings`, a matrix of wells by named CpGs.
 #' @noRd
@@ -15,10 +18,12 @@ read_standards <- function(standards, panel, scale, reading) {
     abort_argument(standards, "a table of known methylation and readings, or its path", "standards")
   }
   if (is.data.frame(standards)) rownames(standards) <- NULL
-  view <- standards_view(standards, panel, scale, reading, known_column = 1)
-  # write.csv() puts the rows' numbers first.
-  if (identical(view$sample_ids, as.character(seq_along(view$sample_ids)))) {
-    view <- standards_view(standards, panel, scale, reading, known_column = 2)
+  view_by <- function(known_column) standards_view(standards, panel, scale, reading, known_column)
+  view <- view_by(find_known_column(suppressMessages(view_by(1)), assay_markers(panel)))
+  is_water <- has_pattern(view$sample_ids, WATER_NAME)
+  if (any(is_water) && !all(is_water)) {
+    report_set_aside(unique(view$sample_ids[is_water]), "rows", view)
+    view <- subset_view(view, samples = !is_water)
   }
   known <- known_methylation(view, assay_markers(panel))
   readings <- t(view_matrix(as_beta_view(view, scale)))
@@ -26,6 +31,22 @@ read_standards <- function(standards, panel, scale, reading) {
   readings <- readings[, colSums(!is.na(readings)) > 0, drop = FALSE]
   check_enough_standards(known, readings, panel)
   list(known = known, readings = readings)
+}
+
+#' The column of the known methylation: the first, unless that only numbers or names the wells
+#'
+#' @param view A view from [standards_view()], by the first column.
+#' @inheritParams known_methylation
+#' @noRd
+find_known_column <- function(view, markers) {
+  # write.csv() puts the rows' numbers first.
+  if (identical(view$sample_ids, as.character(seq_along(view$sample_ids)))) {
+    return(2)
+  }
+  numbers <- Filter(holds_numbers, view$sample_data)
+  headings <- setdiff(c(names(view$values), names(numbers)), c(markers, make.names(markers)))
+  known <- headings[has_pattern(headings, STANDARD_NAME)]
+  if (length(known) == 1 && all(is.na(loose_numbers(view$sample_ids)))) known else 1
 }
 
 #' @inheritParams fit_calibration
@@ -49,7 +70,7 @@ check_enough_standards <- function(known, readings, panel) {
 
 #' A view of the standards' readings, whose sample ids are the known methylation
 #'
-#' @param known_column A whole number. A `sample` in `reading$columns` overrides it.
+#' @param known_column A whole number or a name. A `sample` in `reading$columns` overrides it.
 #' @inheritParams calibrate_panel
 #' @noRd
 standards_view <- function(standards, panel, scale, reading, known_column) {
@@ -90,7 +111,8 @@ known_methylation <- function(view, markers) {
     abort(c(
       "The first column of {.arg standards} must be the known methylation of each well, from 0 to
        100%, at up to {MAX_STANDARD_LEVELS} levels.",
-      x = fault
+      x = fault,
+      i = "If another column holds it, move that to the front."
     ), "standards")
   }
   if (any(known > 1 | grepl("%", cells, fixed = TRUE))) known / 100 else known

@@ -17,9 +17,11 @@ view_depth <- function(view, threads = 1L) {
 #' The user's `depth` as a view, in the order of the data's
 #' @noRd
 given_depth <- function(depth, view) {
+  if (is.character(depth)) abort_argument(depth, "a matrix or a data frame of counts", "depth")
   request <- new_request("depth", cpgs_in = view$cpgs_in, scale = "beta")
   storage <- if (is.data.frame(depth)) {
-    is_key <- has_pattern(names(depth), paste(c(ID_NAME, KEY_NAMES), collapse = "|"))
+    is_key <- has_pattern(names(depth), paste(c(ID_NAME, KEY_NAMES), collapse = "|")) &
+      !names(depth) %in% c(view$sample_ids, view$cpg_ids)
     request$columns <- list(value = which(vapply(depth, is.numeric, NA) & !is_key))
     frame_storage(depth, request)
   } else {

@@ -1,6 +1,6 @@
 INTENSITY_REMEDY <- "Turn those into beta values with the {.pkg sesame} or {.pkg minfi} package."
 ENCODING_REMEDY <- "If it is text but not UTF-8, give {.fn read_methylation} its {.arg encoding},
-  such as {.val windows-1252} or {.val UTF-16}."
+  such as {.val windows-1252} or {.val UTF-16}. Other functions take that in {.arg reading}."
 MISSING_SPELLINGS <- c("NA", "", "null", "NULL", "N/A", "n/a", "na")
 XLS_MAGIC <- c(0xd0, 0xcf, 0x11, 0xe0)
 
@@ -9,6 +9,7 @@ OTHER_FILES <- list(
   list(charToRaw("IDAT"), "It is an IDAT file, which holds raw intensities.", INTENSITY_REMEDY),
   list(c(0x58, 0x0a, 0, 0), "It is a saved R object.", "Read it with {.fn readRDS}."),
   list(charToRaw("RDX3\n"), "It holds saved R objects.", "Read it with {.fn load}."),
+  list(charToRaw("cimplec panel,"), "It is a panel.", "Read it with {.fn read_panel}."),
   list(c(0x89, charToRaw("HDF")), "It is an HDF5 file.", "Open it with {.pkg HDF5Array}."),
   list(c(charToRaw("BAM"), 1), "It is a BAM file of reads.", "Call methylation from it first."),
   list(c(0x26, 0xfc, 0x8f, 0x88), "It is a bigWig file.", "Convert it to a bedGraph.")
@@ -65,6 +66,32 @@ recode <- function(from, to, request) {
     "Can't read {.file {request$path}} as {.val {request$encoding}}.", "file"
   )
   write_temporary(writeBin(text, to))
+}
+
+check_not_binary <- function(path, request) {
+  if (any(readBin(path, "raw", 100) == 0)) {
+    # These have no first bytes to be known by.
+    if (has_pattern(request$path, "[.]l?beta$")) {
+      abort_input(request, "It is not text.", "Convert it with {.code wgbstools beta2bed}.")
+    }
+    abort_input(request, "It is not UTF-8.", ENCODING_REMEDY)
+  }
+}
+
+#' A file's columns with one quote for each doubled one, which fread() leaves in names and cells
+#' @noRd
+with_single_quotes <- function(columns) {
+  undouble <- function(text) {
+    at <- if (is.character(text)) grep("\"\"", text, fixed = TRUE, useBytes = TRUE)
+    if (length(at) == 0) {
+      return(text)
+    }
+    single <- gsub("\"\"", "\"", text[at], fixed = TRUE, useBytes = TRUE)
+    replace(text, at, `Encoding<-`(single, "UTF-8"))
+  }
+  other <- which(!.Call(ffi_is_plain_double, columns))
+  columns[other] <- lapply(columns[other], undouble)
+  stats::setNames(columns, undouble(names(columns)))
 }
 
 parse_lines <- function(request, lines, ...) {

@@ -32,6 +32,7 @@ file_storage <- function(request) {
     }
     if (isTRUE(request$is_copied)) make_room(file.size(plain), top$cells)
     columns <- read_columns(plain, top, header, which(roles == "unread"), request)
+    if (is.null(roles)) columns <- with_single_quotes(columns)
     storage <- table_storage(columns, request, roles = roles[roles != "unread"])
     check_file_ids(storage, request)
     storage
@@ -56,7 +57,7 @@ make_room <- function(file_bytes, cells) {
 #'   if another section follows within the lines.
 #' @noRd
 read_top <- function(path, request) {
-  if (any(readBin(path, "raw", 100) == 0)) abort_input(request, "It is not UTF-8.", ENCODING_REMEDY)
+  check_not_binary(path, request)
   lines <- first_lines(path)
   refuse_other_tables(substr(printable(lines), 1, 2000), request)
   # Illumina's files have sections: a heading, the data, and perhaps the controls.

@@ -14,8 +14,8 @@
 #' column, such as a day, tells repeated rows apart, that is an error: make it part of the samples'
 #' names, or drop it.
 #'
-#' * Titles and comments above the table, a row of units, empty rows and final totals or means are
-#'   skipped.
+#' * Titles and comments above the table, a row of units, rows with neither a name nor a value, and
+#'   final totals or means are skipped.
 #' * Numbers may have decimal commas or percent signs. `NA`, `NaN`, `null`, `n/a` and empty cells
 #'   are missing. Any other text among numbers is an error. Under headings that speak of percent,
 #'   values that all lie within 0 and 1.1 need a `scale`.

@@ -32,7 +32,7 @@ CELL_PATTERNS <- c(
   start = WHOLE_TEXT, position = WHOLE_TEXT, either = WHOLE_TEXT, end = WHOLE_TEXT, n = WHOLE_TEXT,
   depth = WHOLE_TEXT, methylated = WHOLE_TEXT, unmethylated = WHOLE_TEXT, level = "^(-?[0-9]|$)",
   chr = "^(?!cg[0-9]{5}).", strand = "^[-+.]$", strand_base = "^[CG]$",
-  context = "^([ACGHNPT]+x?|U|Unknown.*)$",
+  context = "^((non.?|m)?[ACGHNPT/]+x?|U|Unknown.*)$",
   packed = "^[0-9]+ [0-9.]+( [0-9]+){7}$", id_probe = "^(cg|ch[.]|rs)[0-9X]",
   ._haplotype = "^(total|combined|hap[12])$", code_long = "^([0-9][a-z]+[ACGTU]|mod[ACGTUN]|Xao)$",
   code_known = "^([abcefghmnoTU]|[0-9]{5}|[0-9][a-z]+[ACGTU]|mod[ACGTUN]|Xao)(,|$)"
@@ -40,7 +40,7 @@ CELL_PATTERNS <- c(
 
 # The contexts of cytosines, and bedMethyl's names for modifications. Only the rows that have
 # `CONTEXT_CPG` or `CODE_5MC` are read. "CGCAT" is centred on its cytosine, and so is no CpG.
-CONTEXT_CPG <- "^(CG|CpG).?$"
+CONTEXT_CPG <- "^m?(CG|CpG).?$"
 CODE_5MC <- "^(m|C|5mC|modC|[.])(,CG,0)?$"
 CODE_5HMC <- "^(h|5hmC)(,CG,0)?$"
 CODE_OTHER_C <- "^([cf]|21839|4mC|5fC|5caC)(,|$)"
@@ -77,7 +77,7 @@ VALUE_WORD <- paste0(
   "(^|[._ %])((avg[._ ])?beta([._ ]?values?)?|value|ratio|fraction|freq(uency)?|percent(age)?|",
   "pct|methylation|level|mean)[._ (%)]*$|^(percent|pct|frac(tion)?|%)[._ ]?meth(ylated)?$"
 )
-PERCENT_NAME <- "(^|[^0-9 ]) *%|percent|(?<![a-z])pct"
+PERCENT_NAME <- "(^|[^0-9 ]) *%|(?<![0-9])percent|(?<![a-z0-9])pct(?![0-9a-z])"
 P_VALUE_NAME <- paste(
   "detection[._ -]?(p(?![a-z])|pval|score|$)", "poobah",
   "^(p[._]?adj(ust(ed)?)?(?![a-z])|adj[._]?p$)",
@@ -86,7 +86,7 @@ P_VALUE_NAME <- paste(
 )
 ANNOTATION_NAME <- paste(
   "^(width|strand|index|age|well|plate|batch|slide|row|n[or][.]?|number|#|unnamed[:. ]+[0-9]+)$",
-  "^(mean|average|median|min|max|startcpg|endcpg|(n|num|no)[._ ]*(cpgs?|sites|probes))$",
+  "^(mean|average|median|min|max|length|startcpg|endcpg|(n|num|no)[._ ]*(cpgs?|sites|probes))$",
   "^(auc|aupr|correlation|gc.content|difference|(delta|diff)[._ ]?(beta|meth).*|genome.build)$",
   "(?<![a-z])(n?beads|stderr|coverage|depth|reads|counts?|distance|maf|score)$",
   "(^|[._ ])(ci|conf)[._ ]?(low(er)?|up(per)?|high)$",
@@ -114,6 +114,8 @@ OTHER_TABLES <- c(
     "It holds no beta values but test results.",
   "\\b(log_lik_ratio|mod_qual|call_prob|mod_log_prob)\\b|^bismark methylation extractor" =
     "It holds the calls of single reads, which its program can sum by position.",
+  "^\\w+\t[0-9]+\t[CT][CT.]+[CT]\t[0-9]+$" =
+    "It is a pat file of single reads, which wgbstools can sum by position.",
   "^track.*(methylation counts|logit transformed|CH[GH] (merged )?methylation)" =
     "It is a track of depths, of logits or of other cytosines than CpGs.",
   "endcpg\\W+target\\W+name\\W+direction" =
@@ -198,11 +200,12 @@ coverage_role <- function(cells, request) {
   numbers <- matrix(loose_numbers(cells), ncol = 5)
   widths <- numbers[, 2] - numbers[, 1]
   name <- basename(request$path %||% "")
+  is_from_zero <- has_pattern(name, "[.]zero|[.]bedgraph([.]b?gz)?$")
   if (mean(widths %in% 0:2 & fits_counts(numbers[, 3], numbers[, 4], numbers[, 5])) <= 0.5) {
     NA
   } else if (all(widths == 0) || has_pattern(name, "merged_CpG") || !is.null(request$columns)) {
     "position"
-  } else if (any(has_pattern(request$lines, "^track"), widths == 2, has_pattern(name, "[.]zero"))) {
+  } else if (any(has_pattern(request$lines, "^track"), widths == 2, is_from_zero)) {
     "start"
   } else {
     abort_input(

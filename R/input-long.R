@@ -3,7 +3,8 @@
 # What melt(), pivot_longer() and as.data.frame() call the column of samples.
 MELTED_NAME <- "^(variable|var[12]|name)$"
 # Columns in which the replicates of one sample may differ.
-REPLICATE_NAME <- "well|rep|run|plate|batch|index|qual|note|comment|^(x|n[or][.]?)$"
+WELL_NAME <- "well|rep|dup|run|plate|lane"
+REPLICATE_NAME <- paste0(WELL_NAME, "|batch|index|qual|note|comment|^(x|n[or][.]?)$")
 
 #' Find the column of samples in a long table, and stop if other rows would pass for replicates
 #' @noRd
@@ -43,7 +44,7 @@ has_sample_rows <- function(table, request) {
   names <- names(table$value)
   is_headed <- length(names) > 1 & has_pattern(names(table$row), "sample|donor|patient")
   is_known <- any(request$cpgs_in == "columns", request$has_labels, names_cpgs(names), is_headed)
-  !is.null(table$row) && any(is_known, states_samples(request), names %in% request$markers)
+  !is.null(table$row) && any(is_known, states_samples(request), has_markers(names, request$markers))
 }
 
 #' The other columns that tell apart rows of one CpG and sample that have different values
@@ -70,8 +71,9 @@ telling_apart <- function(table, cpgs) {
 
 #' Turn a long table's one column of values into a column for each sample
 #'
-#' A sample that has most of its CpGs twice, as from duplicate wells, gets two columns. The strands
-#' of a CpG stay two rows, to be pooled.
+#' A sample that has most of its CpGs twice, as from duplicate wells, gets two columns. So does one
+#' of which a few were measured again, in other wells. The strands of a CpG stay two rows, to be
+#' pooled.
 #'
 #' @param storage A list from [table_values()], made from `table`.
 #' @noRd
@@ -84,7 +86,9 @@ spread_samples <- function(storage, table, names, request) {
   column <- first_seen(list(samples, data.table::rowid(row, samples)))
   sample_ids <- samples[!duplicated(column)]
   sizes <- tabulate(column)
-  is_stray <- 2 * sizes < sizes[match(sample_ids, sample_ids)]
+  wells <- table$aside[has_pattern(names(table$aside), WELL_NAME)]
+  has_own_wells <- length(wells) > 0 && n_distinct(list(row, samples), wells) == length(row)
+  is_stray <- !has_own_wells & 2 * sizes < sizes[match(sample_ids, sample_ids)]
   if (any(length(kept) != 1, anyNA(samples), is_stray)) {
     abort_columns(request, names, "It has a column of samples, but not one value for each sample
       and CpG{if (any(is_stray)) paste(': see', some_of(unique(sample_ids[is_stray]))) else ''}.")

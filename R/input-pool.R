@@ -11,7 +11,7 @@ MIN_FRACTION_MET <- 0.1
 #' @param data Calls or beta values by position, in any form that [methylation_data] lists.
 #' @param regions Ids such as `"chr1:1001-1500"`, from 1 and inclusive; a `GRanges`; or a data
 #'   frame or BED file with the columns `chr`, `start` (from 0) and `end`, so named or else first.
-#'   The starts of wgbstools' blocks count from 1, and are known by a column `startCpG`.
+#'   The starts of wgbstools' blocks count from 1, and are known by their CpG indices.
 #' @inheritParams methylation_data
 #' @return A list of two matrices of regions by samples, which every function takes as data:
 #'   `beta`, and `depth`, the number of calls (`NULL` if the data has none). A region without a
@@ -42,7 +42,7 @@ region_ids <- function(regions) {
     })
   }
   if (is.data.frame(regions) && length(regions) >= 3) {
-    is_bed <- !any(has_pattern(names(regions), FROM_ONE_NAME))
+    is_bed <- !any(has_pattern(names(regions), FROM_ONE_NAME), has_cpg_indices(regions))
     named <- lapply(KEY_NAMES[c("chr", "start", "end")], grep, names(regions), ignore.case = TRUE)
     if (all(lengths(named) == 1)) regions <- as.list(regions)[unlist(named)]
     start <- if (is.numeric(regions[[2]])) regions[[2]] + is_bed
@@ -56,6 +56,18 @@ region_ids <- function(regions) {
     ), "argument")
   }
   unique(place_ids(places))
+}
+
+#' Whether a table without names has the first and last CpG of each block, as wgbstools writes them
+#' @noRd
+has_cpg_indices <- function(regions) {
+  if (length(regions) < 5 || !has_pattern(names(regions)[4], "^[VX]4$")) {
+    return(FALSE)
+  }
+  numbers <- lapply(as.list(regions)[2:5], loose_numbers)
+  n_cpgs <- numbers[[4]] - numbers[[3]]
+  fits <- n_cpgs >= 1 & n_cpgs <= (numbers[[2]] - numbers[[1]] + 2) / 2
+  is_whole(n_cpgs) && all(fits, na.rm = TRUE)
 }
 
 #' The places of CpGs or regions, by their ids or else by a manifest, with its `build`
@@ -206,7 +218,8 @@ check_markers_met <- function(view, request) {
   if (all(is.na(markers$start))) {
     abort(c(
       "{.arg {view$arg}} has positions, but the CpGs that are needed have none.", i = ids,
-      i = "Give a {.arg manifest} that places their ids, and the {.arg genome} build of the calls."
+      i = "Give a {.arg manifest} that places their ids, and the {.arg genome} build of the calls.",
+      i = "If the ids are positions, write them as {.val chr1:10497} or {.val chr1:1001-1500}."
     ), c("manifest", "no_overlap"))
   }
   fraction <- n_cpgs(view) / sum(!is.na(markers$start))

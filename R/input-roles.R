@@ -19,8 +19,8 @@ judged_roles <- function(columns, odd, row_ids, request) {
   roles <- rep("value", length(columns))
   roles[odd] <- name_roles(columns[odd], names)
   is_value <- roles == "value"
-  in_header <- length(odd) < length(names) &&
-    (names_cpgs(names[is_value]) || any(names[is_value] %in% request$markers))
+  in_header <- (length(odd) < length(names) && names_cpgs(names[is_value])) ||
+    has_markers(names[is_value], request$markers)
   if (in_header) roles[odd[has_pattern(names[odd], KEY_NAMES[["sample"]])]] <- "sample"
   stated <- stated_columns(names, request)
   roles <- key_roles(columns, roles, stated, row_ids, in_header, request)
@@ -33,6 +33,7 @@ judged_roles <- function(columns, odd, row_ids, request) {
     only <- odd[roles[odd] == "value" & has_pattern(names[odd], ONLY_VALUE_NAME)]
     if (length(only) > 0) roles[setdiff(which(roles == "value"), only)] <- "aside"
     roles[roles == "intensity"] <- "aside"
+    if (in_header) roles <- without_other_numbers(columns, roles, odd, row_ids, request)
   }
   replace(roles, stated, names(stated))
 }
@@ -103,7 +104,7 @@ key_roles <- function(columns, roles, stated, row_ids, in_header, request) {
     cpg_keys(columns, roles, texts, row_ids, request$markers)
   }
   if (is.null(c(keys, row_ids)) && !"sample" %in% given) {
-    keys <- c(row = id_column(columns, roles, texts, in_header, request))
+    keys <- c(row = plate_id_column(columns, roles, texts, in_header, request))
   }
   roles[setdiff(which(roles %in% names(KEY_NAMES)), stated)] <- "aside"
   if (numbers_rows(columns[[1]], names(columns)[1])) roles[1] <- "unread"

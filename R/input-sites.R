@@ -21,6 +21,16 @@ find_markers <- function(markers, ids, is_header) {
   find_probes(replace(markers, lost, make.names(printable(markers[lost]))), ids)
 }
 
+#' Whether any column is named after a marker, be it with the dots that read.csv() puts in
+#' @noRd
+has_markers <- function(names, markers) {
+  dotted <- grep(".", names, fixed = TRUE, value = TRUE, useBytes = TRUE)
+  any(names %in% markers) || (length(dotted) > 0 && any(dotted %in% respelled(markers)))
+}
+
+# Probe ids stay as they are, and there may be a million.
+respelled <- function(markers) make.names(printable(markers[!has_pattern(markers, "^cg[0-9]+$")]))
+
 #' A view by site: of the markers, or of all CpGs
 #'
 #' @param view A view from [read_view()].

@@ -91,12 +91,15 @@ without_stray_rows <- function(table, request) {
   if (length(c(empty, footer)) > 0) table_rows(table, -c(empty, footer)) else table
 }
 
+# A plate's export lists the unused wells too, with their position and perhaps their assay.
 empty_rows <- function(table, ids) {
   is_blank <- function(cells) is.na(cells) | cells == ""
+  ids <- table$sample[[1]] %||% ids
   # Searching a genome's chromosomes for "" would take a while, and fread() makes it NA.
   if (anyNA(ids) || (is.null(table$chr) && any(ids == ""))) {
     rows <- which(is_blank(ids))
-    rows[Reduce(`&`, lapply(unlist(table_rows(table, rows), FALSE), is_blank))]
+    measured <- table_rows(table[!names(table) %in% c("aside", "id")], rows)
+    rows[Reduce(`&`, lapply(unlist(measured, FALSE), is_blank))]
   }
 }
 

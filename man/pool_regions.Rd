@@ -19,7 +19,7 @@ pool_regions(
 
 \item{regions}{Ids such as \code{"chr1:1001-1500"}, from 1 and inclusive; a \code{GRanges}; or a data
 frame or BED file with the columns \code{chr}, \code{start} (from 0) and \code{end}, so named or else first.
-The starts of wgbstools' blocks count from 1, and are known by a column \code{startCpG}.}
+The starts of wgbstools' blocks count from 1, and are known by their CpG indices.}
 
 \item{depth}{A numeric matrix like the data, with the number of calls behind each value, or
 \code{NULL} for any that the data carries.}

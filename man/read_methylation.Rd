@@ -76,8 +76,8 @@ A sample that a long table has twice, as from duplicate wells, gets two columns.
 column, such as a day, tells repeated rows apart, that is an error: make it part of the samples'
 names, or drop it.
 \itemize{
-\item Titles and comments above the table, a row of units, empty rows and final totals or means are
-skipped.
+\item Titles and comments above the table, a row of units, rows with neither a name nor a value, and
+final totals or means are skipped.
 \item Numbers may have decimal commas or percent signs. \code{NA}, \code{NaN}, \code{null}, \code{n/a} and empty cells
 are missing. Any other text among numbers is an error. Under headings that speak of percent,
 values that all lie within 0 and 1.1 need a \code{scale}.

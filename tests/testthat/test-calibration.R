@@ -12,7 +12,9 @@ test_that("standards give the same curves however they are saved", {
   with_signs <- replace(named, 1, paste0(named[[1]], "%"))
   forms <- list(
     path, utils::read.csv2(path), as.matrix(named), named[c(1, 4:2)], standards / 100, with_signs,
-    numbered, cbind(Well = 1:15, named), `rownames<-`(named, letters[1:15])
+    numbered, cbind(Well = 1:15, named), `rownames<-`(named, letters[1:15]),
+    cbind(Well = paste0("A", 1:15), Sample = paste("Std", named[[1]]), named),
+    rbind(with_signs, list("H2O", NA, NA, NA), list("NTC 2", 3, 0, NA))
   )
   for (form in forms) {
     calibration <- suppressMessages(calibrate_panel(panel, form))$calibration
@@ -34,7 +36,10 @@ test_that("tables that are no standards are refused", {
     pmax(standards[c(2:4, 1)] - 6, 0)
   )
   for (table in wrong) {
-    expect_error(calibrate_panel(panel, table, "percent"), class = "cimplec_error_standards")
+    expect_error(
+      suppressMessages(calibrate_panel(panel, table, "percent")),
+      class = "cimplec_error_standards"
+    )
   }
   standards[1, 1] <- NA
   expect_error(calibrate_panel(panel, standards, "percent"), class = "cimplec_error")

@@ -36,3 +36,21 @@ test_that("other encodings are asked for, and then read", {
   }
   expect_error(read_methylation(path, encoding = "none"), class = "cimplec_error_file")
 })
+
+test_that("a doubled quote in a quoted name is one quote", {
+  betas <- CLEAN_BETAS
+  dimnames(betas) <- list(c("a\"", "\"\u00e9\"\"", "c"), c("5\" punch", "the \"blood\""))
+  lines <- c(
+    "ID_REF,\"5\"\" punch\",\"the \"\"blood\"\"\"", "\"a\"\"\",0.125,0.75",
+    "\"\"\"\u00e9\"\"\"\"\",0.5,1", "c,0,0.25"
+  )
+  expect_equal(read_lines_as_betas(lines), betas)
+})
+
+test_that("a panel and the other files of wgbstools are refused for what they are", {
+  expect_refused(c("cimplec panel, format 2", "[settings]"), "read_panel")
+  expect_refused(tabbed("chr1", 1:3, c("C", "CCT", "T.TC"), 1), "pat file", name = "a.pat")
+  path <- withr::local_tempfile(fileext = ".beta")
+  writeBin(as.raw(c(0, 0, 3, 5)), path)
+  expect_error(read_methylation(path), "beta2bed", class = "cimplec_error_file")
+})

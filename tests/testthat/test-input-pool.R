@@ -187,3 +187,34 @@ test_that("the blocks of wgbstools start at their first cytosine", {
   blocks <- data.frame(chr = "chr1", start = 11, end = 16, startCpG = 1, endCpG = 3)
   expect_betas(pool_regions(calls, blocks)$beta, "chr1:11-16", 0.5)
 })
+
+test_that("the blocks of wgbstools count from 1, with a header or without", {
+  calls <- data.frame(chr = "chr1", pos = c(101, 111, 201), meth = c(4, 0, 1), depth = 4)
+  blocks <- tabbed("chr1", c(101, 201), c(113, 231), c(7, 12), c(9, 15))
+  for (header in list(NULL, tabbed("#chr", "start", "end", "startCpG", "endCpG"))) {
+    pooled <- pool_regions(calls, local_lines(c(header, blocks), "blocks.bed"))
+    expect_betas(pooled$beta, c("chr1:101-113", "chr1:201-231"), c(0.5, 0.25))
+  }
+  scored <- local_lines(tabbed("chr1", c(100, 200), c(113, 231), 1:2, 500), "scored.bed")
+  expect_betas(pool_regions(calls, scored)$beta, c("chr1:101-113", "chr1:201-231"), c(0.5, 0.25))
+})
+
+test_that("a bedGraph of counts starts from 0 without its track line too", {
+  lines <- tabbed("chr1", c(100, 110), c(101, 111), c(75, 50), c(3, 2), 1:2)
+  betas <- read_lines_as_betas(lines, name = "a_CpG.bedGraph")
+  expect_betas(betas, c("chr1:101", "chr1:111"), c(0.75, 0.5))
+})
+
+test_that("depths may have samples that are called like keys, and are no file", {
+  betas <- `colnames<-`(MIX$mixed, c("donor", "patient"))
+  depth <- as.data.frame(betas * 0 + 30)
+  expect_mix(MIX$profiles, betas, depth = depth)
+  expect_error(deconvolute(MIX$profiles, betas, depth = "a.csv"), class = "cimplec_error_argument")
+})
+
+test_that("other contexts than CpG are left out however they are called", {
+  for (context in list(c("CpG", "non-CpG"), c("CG", "CHG/CHH"), c("mCG", "mCH"))) {
+    calls <- data.frame(chr = "chr1", pos = c(11, 15), meth = c(3, 0), cov = 4, context)
+    expect_betas(read_quietly(calls), "chr1:11", 0.75)
+  }
+})
