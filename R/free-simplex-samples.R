@@ -1,5 +1,7 @@
 # What the samples say about the vertices: their proportions are Dirichlet, seen through noise.
 
+# Below this, a Dirichlet's density piles up so sharply at 0 that noise alone decides its fit.
+LEAST_ALPHA <- 0.15
 # The logs of the Dirichlet's parameters have a standard normal mean, and this SD about it.
 ALPHA_SPREAD_SD <- 0.3
 

@@ -78,15 +78,14 @@ climb_posterior <- function(fit, space, blur, iterations = ITERATIONS_PER_ROUND)
   take <- function(steps) {
     list(
       vertices = fit$vertices + matrix(steps[-seq_len(k)], k) %*% edges,
-      alpha = fit$alpha * exp(unit * steps[seq_len(k)])
+      alpha = LEAST_ALPHA + (fit$alpha - LEAST_ALPHA) * exp(unit * steps[seq_len(k)])
     )
   }
   # optim() asks for the value and then the slope at each point, and one pass gives both.
   slope <- NULL
   value <- function(steps) {
     moved <- take(steps)
-    is_flat <- rcond(moved$vertices) < sqrt(.Machine$double.eps)
-    if (is_flat || max(moved$alpha, 1 / moved$alpha) > 1e6) {
+    if (rcond(moved$vertices) < sqrt(.Machine$double.eps) || max(moved$alpha) > 1e6) {
       # The line search went too far. It needs a finite value to turn back from.
       slope <<- 0 * steps
       return(-1e12)
@@ -95,7 +94,7 @@ climb_posterior <- function(fit, space, blur, iterations = ITERATIONS_PER_ROUND)
     samples <- samples_likelihood(unmixing, moved$alpha, points, noise, blur)
     cpgs <- if (is.null(model)) list(value = 0, unmixing = 0) else cpgs_likelihood(unmixing, model)
     by_vertices <- -crossprod(unmixing, tcrossprod(samples$unmixing + cpgs$unmixing, unmixing))
-    slope <<- c(unit * moved$alpha * samples$alpha, tcrossprod(by_vertices, edges))
+    slope <<- c(unit * (moved$alpha - LEAST_ALPHA) * samples$alpha, tcrossprod(by_vertices, edges))
     samples$value + cpgs$value
   }
   control <- list(fnscale = -1, maxit = iterations, factr = 1e9, lmm = 15)
