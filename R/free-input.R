@@ -11,10 +11,12 @@ RANK_TOLERANCE <- 1e-9
 #' @param covariates,scale As the user gave them.
 #' @param choose A function of a list like the one returned, which gives positions of CpGs.
 #' @param threads A whole number.
+#' @param screens A flag: leave out [failed_samples()], with a warning.
 #' @return The list of [survey_cpgs()] for the samples that can be placed, with their `covariates`,
-#'   the chosen `cpgs`, the `betas` there, and along all samples `is_placed` and `n_values`.
+#'   the chosen `cpgs`, the `betas` there, and along all samples `is_placed`, `is_failed` and
+#'   `n_values`.
 #' @noRd
-read_free_input <- function(view, covariates, scale, choose, threads) {
+read_free_input <- function(view, covariates, scale, choose, threads, screens) {
   covariates <- aligned_covariates(covariates, view)
   mixtures <- c(survey_cpgs(view, scale, threads), list(covariates = covariates))
   mixtures <- read_chosen(mixtures, choose, threads)
@@ -24,8 +26,17 @@ read_free_input <- function(view, covariates, scale, choose, threads) {
     matrix_view(betas), matrix(0, nrow(betas)), matrix(0, ncol(betas)), threads
   )
   is_placed <- sizes$markers >= min(MIN_SAMPLE_VALUES, nrow(betas) / 2) & sizes$rmse > 0
+  is_failed <- is_placed & (if (screens) failed_samples(mixtures, threads) else FALSE)
+  if (any(is_failed)) {
+    warn(c(
+      "Samples that are unlike any mixture of the others were left out:
+       {some_of(view$sample_ids[is_failed])}.",
+      i = "Their arrays may have failed. They would distort all the others' proportions."
+    ), "poor_fit")
+  }
+  is_placed <- is_placed & !is_failed
   if (!all(is_placed)) {
-    # Empty samples had a say in the choice of CpGs, so it is made again.
+    # Those samples had a say in the choice of CpGs, so it is made again.
     mixtures$view <- subset_view(mixtures$view, samples = is_placed)
     check_sample_count(mixtures$view)
     mixtures[c("count", "variance")] <-
@@ -33,7 +44,7 @@ read_free_input <- function(view, covariates, scale, choose, threads) {
     mixtures["covariates"] <- list(informative_covariates(covariates[is_placed, , drop = FALSE]))
     mixtures <- read_chosen(mixtures, choose, threads)
   }
-  c(mixtures, list(is_placed = is_placed, n_values = sizes$markers))
+  c(mixtures, list(is_placed = is_placed, is_failed = is_failed, n_values = sizes$markers))
 }
 
 read_chosen <- function(mixtures, choose, threads) {

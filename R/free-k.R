@@ -70,7 +70,7 @@ choose_k <- function(data, covariates = NULL, method = c("scree", "cv", "devianc
   view <- as_view(data, cpgs_in, samples = covariates, workers = BPPARAM, scale = scale)
   choose <- cpg_chooser(if (method == "scree") "overview" else "variable", n_cpgs, NULL, threads)
   view <- restrict_cpgs(view, include, exclude)
-  mixtures <- read_free_input(view, covariates, scale, choose, threads)
+  mixtures <- read_free_input(view, covariates, scale, choose, threads, method == "scree")
   check_supported(2, 0, mixtures$betas)
   choice <- if (method == "scree") {
     scree_k(new_cohort(mixtures$betas, mixtures$covariates, threads, max_k - SPARE_VERTICES), max_k)

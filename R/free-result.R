@@ -40,8 +40,9 @@ free_result <- function(fit, mixtures, known, sample_ids, method, threads) {
   proportions <- for_all_samples(fit$proportions)
   reach <- if (!is.null(fit$level)) stats::qnorm((1 + fit$level) / 2) * for_all_samples(fit$se)
   markers <- replace(mixtures$n_values, mixtures$is_placed, errors$markers)
+  table <- free_fit_table(proportions, markers, errors$rmse[placed], mixtures$is_failed)
   new_deconvolution(
-    proportions, free_fit_table(proportions, markers, errors$rmse[placed]), method,
+    proportions, table, method,
     lower = if (!is.null(reach)) pmax(proportions - reach, 0),
     upper = if (!is.null(reach)) pmin(proportions + reach, 1), level = fit$level,
     profiles = profiles, k = length(components), cpgs = rownames(mixtures$betas)[fit$cpgs],
@@ -77,7 +78,7 @@ name_components <- function(fit, components) {
   fit
 }
 
-free_fit_table <- function(proportions, markers, rmse) {
+free_fit_table <- function(proportions, markers, rmse, is_failed) {
   table <- fit_table(proportions, markers, rmse, can_check = FALSE)
   limit <- max(POOR_FIT_RMSE, POOR_FIT_MEDIANS * stats::median(rmse, na.rm = TRUE))
   table$status[which(rmse > limit)] <- "poor fit"
@@ -89,11 +90,10 @@ free_fit_table <- function(proportions, markers, rmse) {
            tissue, leave them out and fit again."
     ), "poor_fit")
   }
-  if (anyNA(rmse)) {
-    warn(
-      "Samples that are all 0 or nearly empty got NA: {some_of(table$sample[is.na(rmse)])}.",
-      "unsolved"
-    )
+  table$status[is_failed] <- "poor fit"
+  empty <- table$sample[is.na(rmse) & !is_failed]
+  if (length(empty) > 0) {
+    warn("Samples that are all 0 or nearly empty got NA: {some_of(empty)}.", "unsolved")
   }
   table
 }

@@ -97,8 +97,8 @@
 #'   * `cpgs`: the ids of the CpGs that the proportions were fitted on.
 #'   * `fit`: each sample's number of `markers`, its `rmse` there and its `status`. That is
 #'     `"poor fit"` for an RMSE above both 0.1 and twice the median, and else `"unchecked"`: small
-#'     residuals do not show that the proportions are right. A sample that fits poorly still shapes
-#'     the components, so leave a failed one out and fit again.
+#'     residuals do not show that the proportions are right. Such a sample still shapes the
+#'     components, unless its proportions are `NA`: see [simplex_method] on failed arrays.
 #'   * `cautions`: sentences that say what is uncertain, named as in the section on cautions.
 #'   * `spread`: with several starts, the standard deviation of each proportion between them.
 #'   * `method` and `format_version`.
@@ -156,7 +156,7 @@ deconvolute_free <- function(data, k = NULL, covariates = NULL,
 
   rule <- if (method != "simplex") "variable" else if (is.null(known)) "overview" else "any"
   choose <- cpg_chooser(rule, n_cpgs, fdr, threads)
-  mixtures <- read_free_input(view, covariates, scale, choose, threads)
+  mixtures <- read_free_input(view, covariates, scale, choose, threads, rule == "overview")
   fit <- fit_components(mixtures, k, settings, known[mixtures$cpgs, , drop = FALSE], threads)
   free_result(c(fit, level = level), mixtures, known, view$sample_ids, method, threads)
 }

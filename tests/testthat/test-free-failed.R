@@ -1,0 +1,30 @@
+test_that("the unexplained fractions are those of regressions on other samples", {
+  betas <- easy_mixtures(n = 30, n_cpgs = 200)$data
+  predictors <- scattered(30, PREDICTING_SAMPLES)
+  expected <- vapply(1:30, function(i) {
+    1 - summary(stats::lm(betas[, i] ~ betas[, setdiff(predictors, i)]))$r.squared
+  }, 0)
+  expect_equal(unexplained_fractions(betas), expected, tolerance = 1e-6)
+})
+
+test_that("failed arrays get no proportions, and change no other sample's", {
+  set.seed(1)
+  betas <- easy_mixtures(n = 20)$data
+  betas[, 3] <- sample(betas[, 3])
+  betas[, 8] <- 0.5 + 0.1 * (betas[, 8] - 0.5) + stats::rnorm(600, sd = 0.08)
+  betas[, 11] <- 0.5
+  failed <- c(3, 8, 11)
+  expect_warning(fit <- deconvolute_free(betas), "left out", class = "cimplec_warning_poor_fit")
+  expect_equal(which(fit$fit$status == "poor fit"), failed)
+  expect_true(all(is.na(fit$proportions[failed, ])))
+  expect_identical(fit$proportions[-failed, ], deconvolute_free(betas[, -failed])$proportions)
+  expect_warning(choice <- choose_k(betas), "left out", class = "cimplec_warning_poor_fit")
+  expect_identical(choice$k, 3L)
+})
+
+test_that("the only sample of a type stays, and so do all of a noisy cohort", {
+  is_failed <- function(betas) failed_samples(survey_cpgs(as_view(betas), "beta", 1L), 1L)
+  cohort <- easy_mixtures(4, n = 20, prop = c(1, 1, 1, 1e-9))
+  expect_false(any(is_failed(cbind(cohort$data, pure = cohort$profiles[, 4]))))
+  expect_false(any(is_failed(easy_mixtures(noise_sd = 0.5)$data)))
+})
