@@ -1,9 +1,9 @@
-# Samples are regressed on at most this many others, at this many CpGs.
+# Samples are regressed on this many others, at this many CpGs.
 PREDICTING_SAMPLES <- 25
 PREDICTED_CPGS <- 500
 # Among fewer, a sound sample may hold much of a type that the others lack.
 MIN_SCREENED_SAMPLES <- 10
-# Real samples, even of a type that no other holds, leave less than this of their variance.
+# Nearly all real samples, even of a type that no other holds, leave less of their variance.
 MAX_UNEXPLAINED <- 0.5
 
 #' Which samples are unlike any combination of the others, as a failed array is
@@ -20,17 +20,25 @@ failed_samples <- function(survey, threads) {
     return(logical(n_samples(survey$view)))
   }
   some <- subset_view(survey$view, cpgs[scattered(length(cpgs), PREDICTED_CPGS)])
-  left <- unexplained_fractions(fill_with_means(view_matrix(some, threads)))
-  left > max(MAX_UNEXPLAINED, POOR_FIT_MEDIANS^2 * stats::median(left))
+  betas <- fill_with_means(view_matrix(some, threads))
+  usual <- scattered(ncol(betas), PREDICTING_SAMPLES)
+  left <- unexplained_fractions(betas, usual)
+  limit <- max(MAX_UNEXPLAINED, POOR_FIT_MEDIANS^2 * stats::median(left))
+  odd <- which(left > limit)
+  if (length(odd) > 1) {
+    # Samples of a rare type explain each other, and failed ones do not.
+    left <- unexplained_fractions(betas, union(usual, odd[scattered(length(odd), length(usual))]))
+  }
+  left > limit
 }
 
 #' The fraction of each sample's variance that a regression on other samples leaves
 #'
 #' @param betas A double matrix of CpGs by samples, without gaps.
+#' @param others An integer vector, the samples to regress on.
 #' @noRd
-unexplained_fractions <- function(betas) {
+unexplained_fractions <- function(betas, others) {
   centred <- unname(betas) - rep(colMeans(betas), each = nrow(betas))
-  others <- scattered(ncol(betas), PREDICTING_SAMPLES)
   products <- crossprod(centred[, others], centred)
   inverse <- solve(products[, others] + diag(LEAST_VARIANCE, length(others)))
   totals <- colSums(centred^2) + LEAST_VARIANCE

@@ -101,8 +101,8 @@ values gets \code{NA}, with a warning, and does not affect the others.
 \item \code{cpgs}: the ids of the CpGs that the proportions were fitted on.
 \item \code{fit}: each sample's number of \code{markers}, its \code{rmse} there and its \code{status}. That is
 \code{"poor fit"} for an RMSE above both 0.1 and twice the median, and else \code{"unchecked"}: small
-residuals do not show that the proportions are right. A sample that fits poorly still shapes
-the components, so leave a failed one out and fit again.
+residuals do not show that the proportions are right. Such a sample still shapes the
+components, unless its proportions are \code{NA}: see \link{simplex_method} on failed arrays.
 \item \code{cautions}: sentences that say what is uncertain, named as in the section on cautions.
 \item \code{spread}: with several starts, the standard deviation of each proportion between them.
 \item \code{method} and \code{format_version}.

@@ -1,15 +1,15 @@
 test_that("the unexplained fractions are those of regressions on other samples", {
   betas <- easy_mixtures(n = 30, n_cpgs = 200)$data
-  predictors <- scattered(30, PREDICTING_SAMPLES)
+  predictors <- c(2, 5:12)
   expected <- vapply(1:30, function(i) {
     1 - summary(stats::lm(betas[, i] ~ betas[, setdiff(predictors, i)]))$r.squared
   }, 0)
-  expect_equal(unexplained_fractions(betas), expected, tolerance = 1e-6)
+  expect_equal(unexplained_fractions(betas, predictors), expected, tolerance = 1e-6)
 })
 
 test_that("failed arrays get no proportions, and change no other sample's", {
   set.seed(1)
-  betas <- easy_mixtures(n = 20)$data
+  betas <- easy_mixtures(n = 40)$data
   betas[, 3] <- sample(betas[, 3])
   betas[, 8] <- 0.5 + 0.1 * (betas[, 8] - 0.5) + stats::rnorm(600, sd = 0.08)
   betas[, 11] <- 0.5
@@ -22,9 +22,13 @@ test_that("failed arrays get no proportions, and change no other sample's", {
   expect_identical(choice$k, 3L)
 })
 
-test_that("the only sample of a type stays, and so do all of a noisy cohort", {
+test_that("samples of a rare type stay, and so do all of a noisy cohort", {
   is_failed <- function(betas) failed_samples(survey_cpgs(as_view(betas), "beta", 1L), 1L)
   cohort <- easy_mixtures(4, n = 20, prop = c(1, 1, 1, 1e-9))
   expect_false(any(is_failed(cbind(cohort$data, pure = cohort$profiles[, 4]))))
+  crowd <- easy_mixtures(n = 200)$data
+  rare <- setdiff(1:200, scattered(200, PREDICTING_SAMPLES))[1:2]
+  crowd[, rare] <- withr::with_seed(1, stats::runif(600, 0.1, 0.9) + stats::runif(1200, -0.1, 0.1))
+  expect_false(any(is_failed(crowd)))
   expect_false(any(is_failed(easy_mixtures(noise_sd = 0.5)$data)))
 })
