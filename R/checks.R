@@ -117,7 +117,7 @@ as_argument_error <- function(check) {
 }
 
 is_number_within <- function(x, min, max) {
-  is.numeric(x) && length(x) == 1 && !is.array(x) && is.finite(x) && x >= min && x <= max
+  is.numeric(x) && length(x) == 1 && all(!is.array(x), is.finite(x), x >= min, x <= max)
 }
 
 describe_bounds <- function(min, max) {
