@@ -96,7 +96,7 @@ check_rank <- function(profiles, arg, hint = NULL) {
   }
   # That the proportions sum to 1 makes up for one marker.
   parts <- La.svd(if (nrow(profiles) < n_types) rbind(profiles, 1) else profiles, nu = 0)
-  null_space <- parts$vt[parts$d <= COLLINEAR * parts$d[1], , drop = FALSE]
+  null_space <- parts$vt[parts$d <= COLLINEAR * max(parts$d[1], 1), , drop = FALSE]
   if (nrow(null_space) > 0) {
     abort(c(
       "These types of {.arg {arg}} have identical or collinear profiles:

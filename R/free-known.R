@@ -21,9 +21,9 @@ DEPARTING_CPGS <- 3
 #' @return As [fit_simplex()], with the known types first.
 #' @noRd
 fit_with_known <- function(cohort, known, k) {
-  check_rank(known, "known")
   space <- mixing_space(cohort, leading_scores(cohort, max(cohort$scree$k, 2)))
   cpgs <- which(space$weights > 0)
+  check_rank(known[cpgs, , drop = FALSE], "known")
   # The samples without their noise, as the product of these two.
   smooth <- list(cpgs = cbind(cohort$level, space$slopes)[cpgs, ], samples = cbind(1, space$scores))
   fraction <- reversed_fraction(smooth, known[cpgs, , drop = FALSE])
@@ -156,7 +156,8 @@ solve_known <- function(smooth, known, unknown, variance) {
     weights <- 1 / (misfit + mean(misfit))
   }
   squares <- pmax(rowSums((right %*% crossprod(left, weights * left)) * right), 0)
-  inverse <- solve(rbind(cbind(gram / mean(gram), 1), c(rep(1, ncol(known)), 0))) / mean(gram)
+  scaled <- gram / mean(gram) + diag(LEAST_VARIANCE, ncol(known))
+  inverse <- solve(rbind(cbind(scaled, 1), c(rep(1, ncol(known)), 0))) / mean(gram)
   spread <- pmax(diag(inverse)[seq_len(ncol(known))], 0) / DEPARTING_CPGS
   list(proportions = proportions, variance = outer(squares, spread))
 }

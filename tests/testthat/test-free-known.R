@@ -55,7 +55,9 @@ test_that("with markers alone, the fraction is that of deconvolute(), and in dou
 test_that("known profiles that cannot show an unknown type are refused", {
   mixed <- easy_mixtures()
   twice <- cbind(a = mixed$profiles[, 1], b = mixed$profiles[, 1])
-  expect_error(deconvolute_free(mixed$data, known = twice), class = "cimplec_error_collinear")
+  for (known in list(twice, 1e-200 * mixed$profiles[, 1:2])) {
+    expect_error(deconvolute_free(mixed$data, known = known), class = "cimplec_error_collinear")
+  }
   markers <- mixed$profiles[abs(mixed$profiles[, 1] - mixed$profiles[, 2]) > 0.3, 1:2]
   expect_snapshot(deconvolute_free(mixed$data, known = markers), error = TRUE)
   expect_warning(
