@@ -1,5 +1,5 @@
-# Profiles are collinear if their smallest singular value is under this fraction of the largest. The
-# solvers work with its square, of which no digit would be left.
+# Profiles are collinear if their smallest singular value is under this fraction of the largest, or
+# of 1. The solvers work with its square, of which no digit would be left.
 COLLINEAR <- 1e-8
 
 # Variances are per unit variance of the beta values. At this one, noise of 0.01 moves a proportion

@@ -18,8 +18,9 @@ align_samples <- function(x, view, arg = rlang::caller_arg(x), partial = FALSE) 
   if (!is_plain_table(x)) {
     abort_argument(x, "a vector or a table of plain columns with a row for each sample", arg)
   }
-  # As from tapply().
+  # As from tapply(), and from table(), which as.data.frame() would make long.
   if (length(dim(x)) == 1) x <- c(x)
+  if (is.table(x)) x <- unclass(x)
   keys <- matching_keys(x, view, arg)
   rows <- if (is.null(keys)) {
     rows_by_position(x, view, arg)

@@ -87,3 +87,10 @@ test_that("a truth for some of the samples scores those", {
     score_deconvolution(estimate, truth[5:1, ]), score_deconvolution(estimate[1:5, ], truth[1:5, ])
   )
 })
+
+test_that("a table of counted cells serves as the truth", {
+  counted <- proportions(table(rep(c("s2", "s1"), 4:5), c(rep(c("B", "T"), 4), "T")), 1)
+  estimate <- rbind(s2 = c(B = 0.5, T = 0.5), s1 = c(0.4, 0.6))
+  expect_equal(score_deconvolution(estimate, counted)$rmse, c(0, 0, 0))
+  expect_equal(score_deconvolution(counted, estimate)$rmse, c(0, 0, 0))
+})
