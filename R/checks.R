@@ -11,7 +11,7 @@ NULL
 
 check_flag <- function(x, arg = rlang::caller_arg(x)) {
   if (!rlang::is_bool(x) || is.array(x)) abort_argument(x, "TRUE or FALSE", arg)
-  x
+  unname(x)
 }
 
 check_string <- function(x, arg = rlang::caller_arg(x)) {

@@ -81,6 +81,7 @@ check_types <- function(types, arg) {
       "limit"
     )
   }
+  check_text(types, arg)
   unclear <- types[duplicated(types) | is.na(types) | !nzchar(types)]
   if (length(unclear) > 0) {
     abort("Each type of {.arg {arg}} needs its own name, unlike {some_of(unclear)}.", "reference")

@@ -50,7 +50,7 @@ solution_findings <- function(solution, reference, measured, unknown = NULL) {
   ample <- AMPLE_MARKERS * ncol(reference$reference)
   list(
     finding(is_poor, "poor fit"),
-    finding(fit$outlier > 0, paste("outlier:", markers[pmax(fit$outlier, 1)])),
+    finding(fit$outlier > 0, paste("outlier:", printable(markers[pmax(fit$outlier, 1)]))),
     finding(!solution$converged, "not converged"),
     finding(measured < min(nrow(reference$whole) / 2, ample), "few markers"),
     if (!is.null(unknown)) finding(is.na(unknown$fraction), "too few markers for unknown"),

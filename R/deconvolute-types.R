@@ -154,6 +154,7 @@ coarse_types <- function(types, groups) {
   }
   members <- unlist(lapply(groups, check_strings, "groups"), use.names = FALSE)
   check_known_types(members, types, "groups")
+  check_text(names(groups), "groups")
   repeated <- c(members[duplicated(members)], intersect(names(groups), setdiff(types, members)))
   if (length(repeated) > 0) {
     abort("{.arg groups} uses these types for two things: {some_of(repeated)}.", "types")

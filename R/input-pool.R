@@ -48,7 +48,7 @@ region_ids <- function(regions) {
     start <- if (is.numeric(regions[[2]])) regions[[2]] + is_bed
     regions <- paste0(regions[[1]], ":", as_text(start), "-", as_text(regions[[3]]))
   }
-  places <- if (is_text(regions)) id_places(regions)
+  places <- if (is_text(regions)) id_places(check_text(regions))
   if (length(places$start) == 0 || anyNA(places$start)) {
     abort(c(
       "{.arg regions} must be ids such as {.val chr1:1001-1500}, BED columns or a {.cls GRanges}.",

@@ -21,6 +21,7 @@ align_samples <- function(x, view, arg = rlang::caller_arg(x), partial = FALSE) 
   # As from tapply(), and from table(), which as.data.frame() would make long.
   if (length(dim(x)) == 1) x <- c(x)
   if (is.table(x)) x <- unclass(x)
+  check_text(colnames(x), arg)
   keys <- matching_keys(x, view, arg)
   rows <- if (is.null(keys)) {
     rows_by_position(x, view, arg)

@@ -103,6 +103,7 @@ pair_scores <- function(pairs, fit) {
 deconv_pred_obs_plot <- function(deconv_df, true_values_col, predicted_cols, sample_id_col,
                                  group_col, axis_lims = list(x = c(0, 1), y = c(0, 1))) {
   check_required()
+  check_text(names(axis_lims), "axis_lims")
   is_range <- function(axis) is.numeric(axis) && length(axis) == 2 && all(is.finite(axis))
   if (!is.list(axis_lims) || !is_range(axis_lims[["x"]]) || !is_range(axis_lims[["y"]])) {
     abort_argument(axis_lims, "a list of `x` and `y`, each two numbers", "axis_lims")

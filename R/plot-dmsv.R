@@ -62,7 +62,8 @@ dmsv_plot <- function(dat, target_vector = NULL, x_var = "diff_means", y_var = "
 #'   and the whole `table`.
 #' @noRd
 cpg_statistics <- function(data, target_vector, columns, arg) {
-  is_statistics <- is.data.frame(data) && any(unlist(columns[1:2]) %in% names(data))
+  axes <- unlist(columns[1:2], use.names = FALSE)
+  is_statistics <- is.data.frame(data) && any(axes %in% names(data))
   if (!is_statistics && !is.null(target_vector)) {
     data <- compute_diffmeans_sumvar(data, target_vector)
     columns[] <- c("diff_means", "sum_variance", "id")

@@ -76,7 +76,8 @@ signature_table <- function(cpg_obj) {
   if (!all(rlang::is_named(sets), vapply(sets, is.character, NA), length(cpgs) > 0, !anyNA(cpgs))) {
     abort_argument(cpg_obj, "a fit, a panel, or CpG ids named by their targets", "cpg_obj")
   }
-  table <- unique(new_frame(target = rep(names(sets), lengths(sets)), cpg = cpg_sites(cpgs)))
+  targets <- check_text(names(sets), "cpg_obj")
+  table <- unique(new_frame(target = rep(targets, lengths(sets)), cpg = cpg_sites(cpgs)))
   table[alphabetical_order(table$target), ]
 }
 

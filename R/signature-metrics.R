@@ -78,6 +78,7 @@ eval_test_data <- function(test_data, final_model, method = "oner", verbose = 1)
   if (!is.data.frame(final_model) || NROW(final_model[["type"]]) * NROW(final_model[["id"]]) == 0) {
     abort_argument(final_model, "the `train_results` of a parab or brute_force fit", "final_model")
   }
+  check_not_bytes(names(test_data), "test_data")
   target <- if (is.data.frame(test_data)) test_data[["target"]]
   if (is.null(target) || !all(target %in% c("positive_class", "negative_class"))) {
     abort(

@@ -22,6 +22,19 @@ test_that("a matrix is no string, flag or number, since it would index and recyc
   expect_error(check_string(matrix("a")), "<matrix>", class = "cimplec_error_argument")
 })
 
+test_that("names of types and regions must be valid text", {
+  refused <- function(call) expect_error(call, class = "cimplec_error_encoding")
+  betas <- withr::with_seed(1, random_betas(20, 3))
+  for (text in lapply(c("UTF-8", "bytes"), `Encoding<-`, x = "caf\xe9")) {
+    named <- `colnames<-`(betas, c("a", "b", text))
+    refused(deconvolute(named, betas))
+    refused(score_deconvolution(betas / 3, named / 3))
+    refused(merge_types(named[, 1:2], stats::setNames(list("a"), text)))
+    refused(signature_plot(stats::setNames("cg1", text), betas, data.frame(), "id", "type"))
+    refused(pool_regions(betas, paste0(text, ":1-100")))
+  }
+})
+
 test_that("accents in the native encoding, as read.csv() gives them, work in labels and ids", {
   skip_if_not(l10n_info()[["UTF-8"]])
   native <- function(x) `Encoding<-`(x, "unknown")
