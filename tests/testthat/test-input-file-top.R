@@ -59,3 +59,9 @@ test_that("a row of another length is never skipped, wherever it is", {
   }
   expect_refused(c("id,a", "x,0.5", "note", "y,0.5", "z,0.5", "w,0.5"), "differ in length")
 })
+
+test_that("making room for a large file is only an attempt", {
+  cells <- matrix("0.12345", 2, 2)
+  expect_null(make_room(LARGE_FILE_BYTES + 1, cells))
+  expect_silent(make_room(1e18, cells))
+})
