@@ -20,16 +20,19 @@ failed_samples <- function(survey, threads) {
     return(logical(n_samples(survey$view)))
   }
   some <- subset_view(survey$view, cpgs[scattered(length(cpgs), PREDICTED_CPGS)])
-  betas <- fill_with_means(view_matrix(some, threads))
+  betas <- view_matrix(some, threads)
+  # Many means among its own values would make a sound sample look odd.
+  is_judged <- unname(colMeans(is.na(betas))) <= MAX_MISSING_FRACTION
+  betas <- fill_with_means(betas)
   usual <- scattered(ncol(betas), PREDICTING_SAMPLES)
   left <- unexplained_fractions(betas, usual)
   limit <- max(MAX_UNEXPLAINED, POOR_FIT_MEDIANS^2 * stats::median(left))
-  odd <- which(left > limit)
+  odd <- which(is_judged & left > limit)
   if (length(odd) > 1) {
     # Samples of a rare type explain each other, and failed ones do not.
     left <- unexplained_fractions(betas, union(usual, odd[scattered(length(odd), length(usual))]))
   }
-  left > limit
+  is_judged & left > limit
 }
 
 #' The fraction of each sample's variance that a regression on other samples leaves

@@ -32,3 +32,13 @@ test_that("samples of a rare type stay, and so do all of a noisy cohort", {
   expect_false(any(is_failed(crowd)))
   expect_false(any(is_failed(easy_mixtures(noise_sd = 0.5)$data)))
 })
+
+test_that("a sound sample with many gaps stays", {
+  set.seed(2)
+  markers <- rep(c(0.05, 0.95), 200)
+  fractions <- c(1, stats::runif(19))
+  betas <- outer(markers, fractions) + outer(1 - markers, 1 - fractions)
+  betas[sample.int(400, 300), 1] <- NA
+  view <- matrix_view(betas + stats::runif(8000, -0.02, 0.02))
+  expect_false(any(failed_samples(survey_cpgs(view, "beta", 1L), 1L)))
+})
