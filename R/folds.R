@@ -29,10 +29,12 @@ draw_folds <- function(classes, k, groups = NULL) {
 draw_group_folds <- function(classes, k, groups) {
   fractions <- proportions(unclass(table(factor(classes), groups)), 1)
   by_size <- order(-apply(fractions, 2, max), sample.int(ncol(fractions)))
-  by_classes <- by_size[order(-colSums(fractions > 0)[by_size])]
-  folds <- lapply(list(by_size, by_classes), deal_groups, fractions, k)
   has_every_class <- function(fold) sum(rowsum(t(fractions), fold) > 0) == k * nrow(fractions)
-  fold <- Find(has_every_class, folds) %||% folds[[1]]
+  fold <- deal_groups(by_size, fractions, k)
+  if (!has_every_class(fold)) {
+    by_classes <- deal_groups(by_size[order(-colSums(fractions > 0)[by_size])], fractions, k)
+    if (has_every_class(by_classes)) fold <- by_classes
+  }
   fold[as.integer(groups)]
 }
 
