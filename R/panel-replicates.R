@@ -19,22 +19,9 @@ well_samples <- function(replicates, wells) {
     expected <- paste("TRUE, FALSE or the sample of each of", length(wells), "wells")
     abort_argument(replicates, expected, "replicates")
   }
-  samples <- check_text(as.character(in_order_of(wells, replicates)), "replicates")
+  samples <- align_samples(replicates, named_samples(wells, "new_data"))
+  samples <- check_text(id_text(samples), "replicates")
   factor(samples, unique(samples))
-}
-
-in_order_of <- function(wells, replicates) {
-  named <- names(replicates)
-  if (identical(named, wells) || !any(named %in% wells)) {
-    return(replicates)
-  }
-  if (anyDuplicated(named) || !setequal(named, wells)) {
-    abort(c(
-      "The names of {.arg replicates} must be those of the wells, each once, or else be left out.",
-      x = "It has {some_of(named)}, and the wells are {some_of(wells)}."
-    ), "samples")
-  }
-  replicates[match(wells, named)]
 }
 
 samples_by_name <- function(wells) {

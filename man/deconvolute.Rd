@@ -56,7 +56,7 @@ proportions, so \code{unknown} refuses it. A machine-learning fit fills in missi
 way.}
 
 \item{replicates}{\code{TRUE} to pool the wells that have the same sample name, a vector with the
-sample of each well, or \code{FALSE}.}
+sample of each well (in their order, or named by well), or \code{FALSE}.}
 
 \item{depth}{A numeric matrix like the data, with the number of calls behind each value, or
 \code{NULL} for any that the data carries.}

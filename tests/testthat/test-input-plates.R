@@ -49,11 +49,14 @@ test_that("replicates that are named by well are matched by name", {
   named <- stats::setNames(samples, wells)
   result <- expect_mix(reference, by_well, replicates = rev(named))
   expect_identical(rownames(result$proportions), c("s1", "s2"))
-  names(named)[4] <- "B1"
-  expect_error(
-    deconvolute(reference, by_well, replicates = named, scale = "percent"),
-    class = "cimplec_error_samples"
-  )
+  lower <- stats::setNames(samples, tolower(wells))[c(1, 3, 2, 4)]
+  expect_equal(expect_mix(reference, by_well, replicates = lower), result)
+  for (others in list(replace(wells, 4, "B1"), paste0("well_", wells))) {
+    expect_error(
+      deconvolute(reference, by_well, replicates = `names<-`(named, others), scale = "percent"),
+      class = "cimplec_error_samples"
+    )
+  }
 })
 
 test_that("samples of a titration are no headings of percentages", {
