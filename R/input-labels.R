@@ -90,6 +90,26 @@ one_spelling <- function(labels, arg) {
   if (is.factor(labels)) factor(text, unique(text[order(labels)])) else text
 }
 
+#' As `match()`, but case and outer spaces count only where they tell two types apart
+#'
+#' @param types,among Character vectors, each without repeats.
+#' @noRd
+match_types <- function(types, among) {
+  keys <- lapply(list(types, among), text_key)
+  is_unclear <- keys[[1]] %in% unlist(lapply(keys, function(key) key[duplicated(key)]))
+  ifelse(is_unclear, match(types, among), match(keys[[1]], keys[[2]]))
+}
+
+#' Labels spelt as the types that they match by [match_types()]
+#'
+#' @param labels A character vector, and `types` one without repeats.
+#' @noRd
+spelt_as_types <- function(labels, types) {
+  distinct <- unique(labels)
+  same <- match_types(distinct, types)[match(labels, distinct)]
+  replace(labels, !is.na(same), types[same[!is.na(same)]])
+}
+
 check_labelled <- function(is_missing, view, arg) {
   if (any(is_missing)) {
     abort(c(
@@ -201,11 +221,7 @@ class_matrix <- function(classes) {
 }
 
 select_targets <- function(positives, targets, arg, is_test) {
-  if (!is.null(targets)) {
-    same <- match(text_key(targets), text_key(colnames(positives)))
-    is_respelt <- !is.na(same) & !targets %in% colnames(positives)
-    colnames(positives)[same[is_respelt]] <- targets[is_respelt]
-  }
+  if (!is.null(targets)) colnames(positives) <- spelt_as_types(colnames(positives), targets)
   present <- colnames(positives)[colSums(positives) > 0]
   targets <- targets %||% unique(present)
   absent <- setdiff(targets, present)

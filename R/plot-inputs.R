@@ -52,9 +52,7 @@ sample_metadata <- function(samples, meta_data, sample_id_column, true_label_col
   meta_data <- check_table(meta_data)
   keys <- id_text(table_column(meta_data, sample_id_column))
   labels <- one_spelling(as.character(table_column(meta_data, true_label_column)), "meta_data")
-  same <- match(text_key(labels), text_key(types))
-  is_respelt <- !is.na(same) & !labels %in% types
-  labels[is_respelt] <- types[same[is_respelt]]
+  labels <- spelt_as_types(labels, unique(types))
   # Rows that give one sample the same label count as one.
   entries <- paste(match(keys, keys), match(labels, labels))
   first_rows <- stats::setNames(match(entries, entries), keys)

@@ -22,16 +22,6 @@ as_proportions <- function(x, arg, prefix = "V", view = NULL, partial = FALSE) {
   check_proportions(if (is.data.frame(table)) frame_proportions(table) else table, arg) + 0
 }
 
-#' As `match()`, but case and outer spaces count only where they tell two types apart
-#'
-#' @param types,among Character vectors, each without repeats.
-#' @noRd
-match_types <- function(types, among) {
-  keys <- lapply(list(types, among), text_key)
-  is_unclear <- keys[[1]] %in% unlist(lapply(keys, function(key) key[duplicated(key)]))
-  ifelse(is_unclear, match(types, among), match(keys[[1]], keys[[2]]))
-}
-
 check_proportions <- function(values, arg) {
   strays <- values[which(values < PROPORTION_LIMITS[1] | values > PROPORTION_LIMITS[2])]
   if (length(strays) > 0) {

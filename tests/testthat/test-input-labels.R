@@ -84,3 +84,11 @@ test_that("labels that differ in spaces, Unicode form or case are one label", {
   expect_error(as_classes(replace(clean, 2, "\u00a0"), view), class = "cimplec_error_labels")
   expect_identical(nlevels(as_classes(rep(c("CD4+", "CD4-"), 3), view)), 2L)
 })
+
+test_that("case counts only where it tells two types apart", {
+  known <- c("NK", "TM", "Tm")
+  expect_identical(match_types(c("Tm", "TM", "nk", "tm"), known), c(3L, 2L, 1L, NA))
+  expect_identical(
+    spelt_as_types(c("nk ", NA, "tm", "Tm", "nk "), c(known, "na")), c("NK", NA, "tm", "Tm", "NK")
+  )
+})

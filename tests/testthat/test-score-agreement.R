@@ -51,7 +51,6 @@ test_that("type names match as in score_deconvolution(), by case only where it t
   colnames(data$truth) <- c("b", "nk\u00a0", "T")
   colnames(data$estimate) <- c("B", "NK", "T")
   expect_identical(do.call(validate_deconvolution, data)$cell_type, c("B", "NK", "T"))
-  expect_identical(match_types(c("Tm", "TM", "nk", "tm"), c("NK", "TM", "Tm")), c(3L, 2L, 1L, NA))
 })
 
 test_that("the plot shows each pair, and the three lines of each type", {
