@@ -44,7 +44,7 @@ find_known_column <- function(view, markers) {
     return(2)
   }
   numbers <- Filter(holds_numbers, view$sample_data)
-  headings <- setdiff(c(names(view$values), names(numbers)), c(markers, make.names(markers)))
+  headings <- setdiff(c(names(view$values), names(numbers)), c(markers, respelled(markers)))
   known <- headings[has_pattern(headings, STANDARD_NAME)]
   if (length(known) == 1 && all(is.na(loose_numbers(view$sample_ids)))) known else 1
 }
@@ -100,7 +100,7 @@ known_methylation <- function(view, markers) {
   heading <- names(view$sample_data)[1]
   levels <- unique(cells)
   known <- if (length(levels) <= MAX_STANDARD_LEVELS) loose_numbers(levels)[match(cells, levels)]
-  fault <- if (any(cpg_sites(heading) %in% c(markers, make.names(markers)))) {
+  fault <- if (any(cpg_sites(heading) %in% c(markers, respelled(markers)))) {
     "It holds the readings of {some_of(heading)}."
   } else if (is.null(known) || anyNA(known) || any(known < 0 | known > 100)) {
     "It holds {some_of(levels, 8)}."

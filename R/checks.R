@@ -98,6 +98,21 @@ check_required <- function() {
   }
 }
 
+#' Stop at options that the chosen method would ignore
+#'
+#' @param options A named list, in which `NULL` means not given.
+#' @param choice A string, the value of the argument `arg`.
+#' @param users A character vector, the choices that use the options.
+#' @noRd
+check_applicable <- function(options, choice, users, arg = rlang::caller_arg(choice)) {
+  given <- names(Filter(Negate(is.null), options))
+  if (length(given) > 0 && !choice %in% users) {
+    abort(
+      "{.arg {given}} appl{?ies/y} only if {.arg {arg}} is {.or {.val {users}}}.", "argument"
+    )
+  }
+}
+
 #' Stop if a misspelt argument fell into the dots
 #' @noRd
 check_dots_empty <- function(...) {

@@ -24,14 +24,12 @@ run_deconvolution <- function(cpg_obj = NULL, new_data = NULL, ref_mat = NULL,
                               deconvolution_method = c("NNLS", "EpiDISH", "NMF"), ...,
                               epidish_method = c("CBS", "RPC", "CP")) {
   method <- check_choice(deconvolution_method, c("NNLS", "EpiDISH", "NMF"))
-  if (method == "EpiDISH") {
-    method <- check_choice(epidish_method, c("CBS", "RPC", "CP"))
-  } else if (!missing(epidish_method)) {
-    abort(
-      "{.arg epidish_method} applies only to {.code deconvolution_method = \"EpiDISH\"}.",
-      "argument"
+  if (!missing(epidish_method)) {
+    check_applicable(
+      list(epidish_method = epidish_method), method, "EpiDISH", "deconvolution_method"
     )
   }
+  if (method == "EpiDISH") method <- check_choice(epidish_method, c("CBS", "RPC", "CP"))
   if (is.null(new_data) || is.null(cpg_obj %||% ref_mat)) {
     abort("{.arg new_data} is needed, and either {.arg cpg_obj} or {.arg ref_mat}.", "argument")
   }

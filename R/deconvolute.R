@@ -68,7 +68,7 @@ DECONVOLUTION_METHODS <- c("gls", "nnls", "cp", "rpc", "cbs", "nmf")
 #'   proportions, so `unknown` refuses it. A machine-learning fit fills in missing CpGs in its own
 #'   way.
 #' @param replicates `TRUE` to pool the wells that have the same sample name, a vector with the
-#'   sample of each well, or `FALSE`.
+#'   sample of each well (in their order, or named by well), or `FALSE`.
 #' @param manifest An array's manifest as for [get_cpg_annotation()], or `NULL`. It joins a
 #'   reference of probe ids to sequencing calls. An annotated panel needs none.
 #' @param genome A string, the genome build of the calls, such as `"hg38"`, or `NULL`.
@@ -141,12 +141,9 @@ check_level <- function(level) {
 #' @inheritParams deconvolute_once
 #' @noRd
 check_settings <- function(settings, reference) {
-  if (settings$constraint != "equality" && !identical(settings$method, "cp")) {
-    abort("{.arg constraint} applies only to {.code method = \"cp\"}.", "argument")
-  }
-  if (settings$unknown && (settings$method %||% "gls") != "gls") {
-    abort("{.arg unknown} applies only to {.code method = \"gls\"}.", "argument")
-  }
+  method <- settings$method %||% "gls"
+  if (settings$constraint != "equality") check_applicable(settings["constraint"], method, "cp")
+  if (settings$unknown) check_applicable(settings["unknown"], method, "gls")
   if (settings$unknown && "unknown" %in% colnames(reference$reference)) {
     abort("{.arg object} already has a type called {.val unknown}. Rename it.", "types")
   }

@@ -59,9 +59,9 @@ choose_k <- function(data, covariates = NULL, method = c("scree", "cv", "devianc
                      lambda = NULL) {
   check_required()
   method <- check_choice(method, c("scree", "cv", "deviance", "stability"))
-  if (method != "cv") check_unused(list(lambda = lambda), "method", method)
-  if (method == "scree" && !missing(repeats)) {
-    check_unused(list(repeats = repeats), "method", method)
+  check_applicable(list(lambda = lambda), method, "cv")
+  if (!missing(repeats)) {
+    check_applicable(list(repeats = repeats), method, c("cv", "deviance", "stability"))
   }
   if (!is.null(lambda)) lambda <- check_penalties(lambda)
   max_k <- check_count(max_k, 2, MAX_COMPONENTS)

@@ -30,7 +30,6 @@ MAX_START_SPREAD <- 0.05
 #' @noRd
 published_settings <- function(method, options, cpg_ids) {
   settings <- PUBLISHED_METHODS[[method]]
-  if (method != "medecom") check_unused(options["lambda"], "method", method)
   settings$lambda <- check_penalties(options$lambda %||% settings$lambda)
   settings$loop$max_rounds <- check_count(
     options$max_rounds %||% settings$loop$max_rounds,

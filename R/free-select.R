@@ -56,9 +56,9 @@ select_cpgs <- function(data, by = c("variance", "pca", "informative"), n = NULL
                         scale = "auto", threads = NULL, BPPARAM = NULL) {
   check_required()
   by <- check_choice(by, c("variance", "pca", "informative"))
-  if (by != "pca") check_unused(list(n_components = n_components), "by", by)
-  if (by != "informative") check_unused(list(reference = reference, labels = labels), "by", by)
-  if (by == "variance") check_unused(list(p_value = p_value), "by", by)
+  check_applicable(list(n_components = n_components), by, "pca")
+  check_applicable(list(reference = reference, labels = labels), by, "informative")
+  check_applicable(list(p_value = p_value), by, c("pca", "informative"))
   if (!is.null(p_value)) p_value <- check_number(p_value, 0, 1)
   is_filtered <- !is.null(min_variance) || (by == "pca" && !is.null(p_value))
   usual_n <- if (by == "informative") INFORMATIVE_CPGS else VARIABLE_CPGS
@@ -89,18 +89,6 @@ select_cpgs <- function(data, by = c("variance", "pca", "informative"), n = NULL
 
 check_cpg_count <- function(n, arg) {
   if (identical(n, Inf)) n else check_count(n, arg = arg)
-}
-
-#' Stop if options were set that the chosen method would ignore
-#'
-#' @param options A named list, in which `NULL` means not set.
-#' @param arg,choice Strings: the argument that chooses the method, and its value.
-#' @noRd
-check_unused <- function(options, arg, choice) {
-  given <- names(Filter(Negate(is.null), options))
-  if (length(given) > 0) {
-    abort("{.arg {given}} can't be used with {.code {arg} = \"{choice}\"}.", "argument")
-  }
 }
 
 #' Settle a view's scale and measure each CpG, in one pass

@@ -137,7 +137,9 @@ deconvolute_free <- function(data, k = NULL, covariates = NULL,
     init = init, n_starts = n_starts, average = average, lambda = lambda, max_rounds = max_rounds,
     fdr = fdr
   )
-  check_unused(if (method == "simplex") options else list(level = level), "method", method)
+  check_applicable(list(lambda = lambda), method, "medecom")
+  check_applicable(options, method, names(PUBLISHED_METHODS))
+  check_applicable(list(level = level), method, "simplex")
   if (is.null(covariates) && !is.null(fdr)) {
     abort("{.arg fdr} applies only with {.arg covariates}.", "argument")
   }

@@ -88,20 +88,6 @@ reported_types <- function(panel) {
   types[panel$types[["reported"]] %||% TRUE]
 }
 
-#' Stop at an argument that the method would ignore
-#'
-#' @param method A string.
-#' @param is_given A logical vector, named by arguments that apply either to `"idol"` alone or to
-#'   all other methods.
-#' @noRd
-check_applicable <- function(method, is_given) {
-  for_idol <- names(is_given) %in% c("iterations", "mixtures", "truth")
-  idle <- names(which(is_given & for_idol != (method == "idol")))
-  if (length(idle) > 0) {
-    abort("{.arg {idle}} {?does/do} not apply to {.code method = \"{method}\"}.", "argument")
-  }
-}
-
 #' @param keep,exclude Character vectors, or `NULL`.
 #' @inheritParams panel_plan
 #' @noRd

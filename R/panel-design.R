@@ -121,11 +121,14 @@ design_panel <- function(data, labels = NULL, size, method = c("joint", "ttest",
   check_required()
   check_dots_empty(...)
   method <- check_choice(method, PANEL_METHODS)
-  check_applicable(method, c(
-    k_folds = !missing(k_folds) && check_count(k_folds) > 1, groups = !is.null(groups),
-    types = !is.null(types), iterations = !missing(iterations), mixtures = !is.null(mixtures),
-    truth = !is.null(truth)
-  ))
+  check_applicable(
+    list(iterations = if (!missing(iterations)) iterations, mixtures = mixtures, truth = truth),
+    method, "idol"
+  )
+  folds <- if (!missing(k_folds) && check_count(k_folds) > 1) k_folds
+  check_applicable(
+    list(k_folds = folds, groups = groups, types = types), method, setdiff(PANEL_METHODS, "idol")
+  )
   plan <- list(
     method = method, size = check_count(size), types = types,
     k_folds = if (method == "idol") 1L else check_count(k_folds),

@@ -44,9 +44,10 @@ replace_cpgs <- function(panel, failed, data, labels = NULL, ..., with = NULL, e
   check_dots_empty(...)
   panel <- check_panel(panel)
   method <- check_choice(panel$settings$method, PANEL_METHODS, "panel$settings$method")
-  check_applicable(method, c(
-    iterations = !missing(iterations), mixtures = !is.null(mixtures), truth = !is.null(truth)
-  ))
+  check_applicable(
+    list(iterations = if (!missing(iterations)) iterations, mixtures = mixtures, truth = truth),
+    method, "idol", "panel$settings$method"
+  )
   failed <- failed_cpgs(panel, failed)
   kept <- setdiff(rownames(panel$reference), failed)
   with <- if (!is.null(with)) setdiff(cpg_sites(check_strings(with)), kept)

@@ -37,12 +37,8 @@ plot.deconvolution <- function(x, sort = NULL, colours = NULL, base_size = 12, .
   check_dots_empty(...)
   which <- which %||% if (is.null(x[["lower"]]) || !is.null(sort)) "proportions" else "intervals"
   which <- check_choice(which, c("proportions", "intervals", "residuals"))
-  if (which != "proportions" && !is.null(sort)) {
-    abort("{.arg sort} applies only to {.code which = \"proportions\"}.", "argument")
-  }
-  if (which == "residuals" && !is.null(colours)) {
-    abort("{.arg colours} does not apply to {.code which = \"residuals\"}.", "argument")
-  }
+  check_applicable(list(sort = sort), which, "proportions")
+  check_applicable(list(colours = colours), which, c("proportions", "intervals"))
   plot <- switch(which,
     proportions = plot_bars(x, sort, colours, base_size),
     intervals = plot_intervals(x, colours, base_size),

@@ -24,10 +24,9 @@
 plot.cimplec_fit <- function(x, which = c("ranking", "reference"), n_cpgs = NULL, base_size = 12,
                              ...) {
   check_dots_empty(...)
-  if (check_choice(which, c("ranking", "reference")) == "reference") {
-    if (!is.null(n_cpgs)) {
-      abort("{.arg n_cpgs} applies only to {.code which = \"ranking\"}.", "argument")
-    }
+  which <- check_choice(which, c("ranking", "reference"))
+  check_applicable(list(n_cpgs = n_cpgs), which, "ranking")
+  if (which == "reference") {
     return(reference_heatmap(x) + theme_cimplec(base_size) + bar_labels(length(x$results), TRUE))
   }
   is_crowded <- length(x$results) > 6
