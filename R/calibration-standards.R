@@ -20,17 +20,26 @@ read_standards <- function(standards, panel, scale, reading) {
   if (is.data.frame(standards)) rownames(standards) <- NULL
   view_by <- function(known_column) standards_view(standards, panel, scale, reading, known_column)
   view <- view_by(find_known_column(suppressMessages(view_by(1)), assay_markers(panel)))
-  is_water <- has_pattern(view$sample_ids, WATER_NAME)
-  if (any(is_water) && !all(is_water)) {
-    report_set_aside(unique(view$sample_ids[is_water]), "rows", view)
-    view <- subset_view(view, samples = !is_water)
-  }
+  view <- without_water(view)
   known <- known_methylation(view, assay_markers(panel))
   readings <- t(view_matrix(as_beta_view(view, scale)))
   dimnames(readings) <- list(NULL, assay_cpgs(panel$assays, view$cpg_ids, "standards"))
   readings <- readings[, colSums(!is.na(readings)) > 0, drop = FALSE]
   check_enough_standards(known, readings, panel)
   list(known = known, readings = readings)
+}
+
+#' A view less the wells that any of its columns calls water
+#' @noRd
+without_water <- function(view) {
+  cells <- do.call(cbind, lapply(unname(c(list(view$sample_ids), view$sample_data)), as_ids))
+  says_water <- array(has_pattern(cells, WATER_NAME), dim(cells))
+  is_water <- rowSums(says_water) > 0
+  if (!any(is_water) || all(is_water)) {
+    return(view)
+  }
+  report_set_aside(unique(cells[says_water]), "rows", view)
+  subset_view(view, samples = !is_water)
 }
 
 #' The column of the known methylation: the first, unless that only numbers or names the wells
@@ -40,13 +49,13 @@ read_standards <- function(standards, panel, scale, reading) {
 #' @noRd
 find_known_column <- function(view, markers) {
   # write.csv() puts the rows' numbers first.
-  if (identical(view$sample_ids, as.character(seq_along(view$sample_ids)))) {
-    return(2)
-  }
-  numbers <- Filter(holds_numbers, view$sample_data)
+  is_numbered <- identical(view$sample_ids, as.character(seq_along(view$sample_ids)))
+  is_named <- all(is.na(loose_numbers(view$sample_ids))) |
+    has_pattern(names(view$sample_data)[1], paste0(SAMPLE_ID_NAME, "|^well"))
+  numbers <- Filter(holds_numbers, view$sample_data[-1])
   headings <- setdiff(c(names(view$values), names(numbers)), c(markers, respelled(markers)))
-  known <- headings[has_pattern(headings, STANDARD_NAME)]
-  if (length(known) == 1 && all(is.na(loose_numbers(view$sample_ids)))) known else 1
+  known <- headings[has_pattern(headings, KNOWN_NAME)]
+  if (length(known) == 1 && any(is_numbered, is_named)) known else 1 + is_numbered
 }
 
 #' @inheritParams fit_calibration
@@ -112,7 +121,7 @@ known_methylation <- function(view, markers) {
       "The first column of {.arg standards} must be the known methylation of each well, from 0 to
        100%, at up to {MAX_STANDARD_LEVELS} levels.",
       x = fault,
-      i = "If another column holds it, move that to the front."
+      i = "If another column holds it, move that to the front or call it {.field known}."
     ), "standards")
   }
   if (any(known > 1 | grepl("%", cells, fixed = TRUE))) known / 100 else known

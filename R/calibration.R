@@ -38,9 +38,9 @@ MAX_ASSAY_ERROR <- 0.075
 #' @param panel A panel from [design_panel()].
 #' @param standards A data frame, a matrix, or the path of a table or workbook, with a row for each
 #'   well. The first column is the known methylation, in percent if any value is above 1. It may
-#'   follow the rows' numbers or, under a heading such as `known` or `methylation`, the wells'
-#'   names. The others are the readings, under the CpGs' ids or the names from [name_assays()], with
-#'   NA where a well failed. Wells called `water`, `H2O`, `NTC` or `blank` are left out.
+#'   follow the rows' numbers or, under a heading such as `known` or `expected`, the wells' names.
+#'   The others are the readings, under the CpGs' ids or the names from [name_assays()], with NA
+#'   where a well failed. Wells called `water`, `H2O`, `NTC` or `blank` are left out.
 #' @param scale A string, the scale of the readings: `"auto"`, `"beta"` or `"percent"`.
 #' @inheritParams methylation_data
 #' @return The panel with `calibration`, a list of three data frames. Values are from 0 to 1.

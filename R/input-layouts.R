@@ -61,7 +61,9 @@ ID_NAME <- paste(
 OWN_KEY_NAME <- paste(c("^sample.?(id|name)?$", KEY_NAMES[c("chr", "id")]), collapse = "|")
 # Columns of Bioconductor's ranges, methylKit and wgbstools, whose starts count from 1.
 FROM_ONE_NAME <- "^(seqnames|width|numcs|startcpg)"
-STANDARD_NAME <- "calibrat|standard|known|expected|nominal|true|level|methylation"
+# Headings of the methylation that standards are known to have, and of what may be that.
+KNOWN_NAME <- "(?<![a-z])(calibrat|known|expected|nominal|true|standard(?![._ ]?(dev|err)))"
+STANDARD_NAME <- paste0(KNOWN_NAME, "|level|methylation")
 
 # Words in the names of counts of reads. The letters count only in tables of positions.
 COUNT_WORDS <- c(
@@ -77,7 +79,9 @@ VALUE_WORD <- paste0(
   "(^|[._ %])((avg[._ ])?beta([._ ]?values?)?|value|ratio|fraction|freq(uency)?|percent(age)?|",
   "pct|methylation|level|mean)[._ (%)]*$|^(percent|pct|frac(tion)?|%)[._ ]?meth(ylated)?$"
 )
-PERCENT_NAME <- "(^|[^0-9 ]) *%|(?<![0-9])percent|(?<![a-z0-9])pct(?![0-9a-z])"
+PERCENT_NAME <- "(^|[^0-9 ]) *%|percent|pct(?![0-9])"
+# As in "mix_10pct", a sample of a titration.
+DOSE_WORD <- "(?<![a-z0-9])x?[0-9]+(percent|pct)"
 P_VALUE_NAME <- paste(
   "detection[._ -]?(p(?![a-z])|pval|score|$)", "poobah",
   "^(p[._]?adj(ust(ed)?)?(?![a-z])|adj[._]?p$)",

@@ -96,7 +96,8 @@ empty_rows <- function(table, ids) {
   is_blank <- function(cells) is.na(cells) | cells == ""
   ids <- table$sample[[1]] %||% ids
   # Searching a genome's chromosomes for "" would take a while, and fread() makes it NA.
-  if (anyNA(ids) || (is.null(table$chr) && any(ids == ""))) {
+  are_chromosomes <- !is.null(table$chr) && is.null(table$sample)
+  if (anyNA(ids) || (!are_chromosomes && any(ids == ""))) {
     rows <- which(is_blank(ids))
     measured <- table_rows(table[!names(table) %in% c("aside", "id")], rows)
     rows[Reduce(`&`, lapply(unlist(measured, FALSE), is_blank))]
@@ -147,7 +148,7 @@ layout_scale <- function(table, values, depth, request) {
 # Under such headings, a spreadsheet may store 0.8 for 0.8% or for 80%.
 check_percent_names <- function(values, request) {
   values <- utils::head(values, TOP_ROWS)
-  is_headed <- all(has_pattern(names(values), PERCENT_NAME))
+  is_headed <- all(has_pattern(without(DOSE_WORD, names(values)), PERCENT_NAME))
   if (is_headed && max(vapply(values, max, 0, 0, na.rm = TRUE)) <= USUAL_BETAS[2]) {
     abort_input(
       request, "Its headings speak of percentages, but its values could be beta values.",

@@ -11,9 +11,9 @@ calibrate_panel(panel, standards, scale = "auto", reading = list())
 
 \item{standards}{A data frame, a matrix, or the path of a table or workbook, with a row for each
 well. The first column is the known methylation, in percent if any value is above 1. It may
-follow the rows' numbers or, under a heading such as \code{known} or \code{methylation}, the wells'
-names. The others are the readings, under the CpGs' ids or the names from \code{\link[=name_assays]{name_assays()}}, with
-NA where a well failed. Wells called \code{water}, \code{H2O}, \code{NTC} or \code{blank} are left out.}
+follow the rows' numbers or, under a heading such as \code{known} or \code{expected}, the wells' names.
+The others are the readings, under the CpGs' ids or the names from \code{\link[=name_assays]{name_assays()}}, with NA
+where a well failed. Wells called \code{water}, \code{H2O}, \code{NTC} or \code{blank} are left out.}
 
 \item{scale}{A string, the scale of the readings: \code{"auto"}, \code{"beta"} or \code{"percent"}.}
 

@@ -14,6 +14,8 @@ test_that("standards give the same curves however they are saved", {
     path, utils::read.csv2(path), as.matrix(named), named[c(1, 4:2)], standards / 100, with_signs,
     numbered, cbind(Well = 1:15, named), `rownames<-`(named, letters[1:15]),
     cbind(Well = paste0("A", 1:15), Sample = paste("Std", named[[1]]), named),
+    local_csv(cbind(Well = paste0("A", 1:15), named)), cbind(Sample = 15:1, named),
+    rbind(cbind(Sample = paste("Std", named[[1]]), named), list("NTC", 0, 41, 55, 0)),
     rbind(with_signs, list("H2O", NA, NA, NA), list("NTC 2", 3, 0, NA))
   )
   for (form in forms) {
@@ -32,7 +34,8 @@ test_that("tables that are no standards are refused", {
   wrong <- list(
     standards[-1], standards[1:6, ], replace(standards, 1, letters[1:15]),
     replace(standards, 1, 2 * standards[[1]]), cbind(Level = rep(1:5, each = 3), standards),
-    replace(standards, 1, standards[[1]] / 4), cbind(Well = 13:27, standards),
+    replace(standards, 1, standards[[1]] / 4), cbind(Well = 13:27, standards[-1]),
+    cbind(Well = paste0("A", 1:15), standards[-1], `Mean methylation` = rowMeans(standards[-1])),
     pmax(standards[c(2:4, 1)] - 6, 0)
   )
   for (table in wrong) {
