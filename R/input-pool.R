@@ -35,11 +35,7 @@ region_ids <- function(regions) {
   if (methods::is(regions, "GRanges")) {
     regions <- as.data.frame(unname(regions))
   } else if (rlang::is_string(regions) && !are_place_ids(regions)) {
-    request <- new_request("regions", path = regions)
-    regions <- with_text_file(request, function(plain) {
-      lines <- readLines(plain, warn = FALSE)
-      parse_lines(request, lines[is_table_line(lines)])
-    })
+    regions <- read_bed(regions)
   }
   if (is.data.frame(regions) && length(regions) >= 3) {
     is_bed <- !any(has_pattern(names(regions), FROM_ONE_NAME), has_cpg_indices(regions))
@@ -58,16 +54,34 @@ region_ids <- function(regions) {
   unique(place_ids(places))
 }
 
+read_bed <- function(path) {
+  request <- new_request("regions", path = path)
+  lines <- with_text_file(request, function(plain) readLines(plain, warn = FALSE))
+  table <- parse_lines(request, lines[is_table_line(lines)])
+  # Any names of the columns stand in a comment.
+  header <- utils::tail(lines[has_pattern(lines, "^# ?chr(om|omosome)?\t")], 1)
+  names <- unlist(strsplit(without("^#", header), "\t"))
+  if (length(names) == length(table)) stats::setNames(table, names) else table
+}
+
 #' Whether a table without names has the first and last CpG of each block, as wgbstools writes them
 #' @noRd
 has_cpg_indices <- function(regions) {
   if (length(regions) < 5 || !has_pattern(names(regions)[4], "^[VX]4$")) {
     return(FALSE)
   }
-  numbers <- lapply(as.list(regions)[2:5], loose_numbers)
-  n_cpgs <- numbers[[4]] - numbers[[3]]
-  fits <- n_cpgs >= 1 & n_cpgs <= (numbers[[2]] - numbers[[1]] + 2) / 2
-  is_whole(n_cpgs) && all(fits, na.rm = TRUE)
+  blocks <- lapply(as.list(regions)[2:5], loose_numbers)
+  names(blocks) <- c("start", "end", "first", "last")
+  chr <- as.character(regions[[1]])[seq_along(blocks$start)]
+  blocks <- list2DF(c(blocks, list(chr = chr)))[order(chr, blocks$start), ]
+  n_cpgs <- blocks$last - blocks$first
+  fits <- n_cpgs >= 0 & n_cpgs <= (blocks$end - blocks$start + 2) / 2
+  # Unlike a BED file's names and scores, the indices rise along each chromosome.
+  earlier <- utils::head(blocks, -1)
+  later <- utils::tail(blocks, -1)
+  is_apart <- later$chr == earlier$chr & later$start >= earlier$end
+  rises <- (later$first >= earlier$last)[is_apart]
+  is_whole(n_cpgs) && any(n_cpgs > 0, na.rm = TRUE) && all(fits, rises, na.rm = TRUE)
 }
 
 #' The places of CpGs or regions, by their ids or else by a manifest, with its `build`

@@ -195,8 +195,20 @@ test_that("the blocks of wgbstools count from 1, with a header or without", {
     pooled <- pool_regions(calls, local_lines(c(header, blocks), "blocks.bed"))
     expect_betas(pooled$beta, c("chr1:101-113", "chr1:201-231"), c(0.5, 0.25))
   }
-  scored <- local_lines(tabbed("chr1", c(100, 200), c(113, 231), 1:2, 500), "scored.bed")
-  expect_betas(pool_regions(calls, scored)$beta, c("chr1:101-113", "chr1:201-231"), c(0.5, 0.25))
+})
+
+test_that("the names and scores of a BED file are not taken for the indices of blocks", {
+  calls <- data.frame(chr = "chr1", pos = c(101, 111, 201), meth = c(4, 0, 1), depth = 4)
+  regions <- function(...) tabbed("chr1", c(100, 200), c(113, 231), ...)
+  files <- list(
+    regions(1:2, 500), regions(1:2, c(5, 12)), regions(1:2, 1:2),
+    c(tabbed("#chrom", "chromStart", "chromEnd", "name", "score"), regions(c(7, 12), c(9, 15))),
+    c(tabbed("#chrom", "chromStart", "chromEnd"), regions("x", 500))
+  )
+  for (lines in files) {
+    pooled <- pool_regions(calls, local_lines(lines, "scored.bed"))
+    expect_betas(pooled$beta, c("chr1:101-113", "chr1:201-231"), c(0.5, 0.25))
+  }
 })
 
 test_that("a bedGraph of counts starts from 0 without its track line too", {
