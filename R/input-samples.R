@@ -26,7 +26,9 @@ align_samples <- function(x, view, arg = rlang::caller_arg(x), partial = FALSE) 
   rows <- if (is.null(keys)) {
     rows_by_position(x, view, arg)
   } else {
-    rows_by_id(x, keys$ids, view$sample_ids, arg, partial)
+    # Row numbers that subsetting left behind would match some numbered samples by chance.
+    are_ids <- keys$trust > 0 || all(keys$ids %in% view$sample_ids)
+    rows_by_id(x, keys$ids, view$sample_ids, arg, partial && are_ids)
   }
   if (length(dim(x)) != 2) {
     return(unname(x[rows]))

@@ -38,7 +38,7 @@ score_deconvolution <- function(estimate, truth) {
   }
   component <- pair_components(estimate, truth)
   paired <- estimate[, component, drop = FALSE]
-  paired[, is.na(component)] <- 0
+  paired[rowSums(!is.na(estimate)) > 0, is.na(component)] <- 0
 
   by_type <- lapply(seq_len(ncol(truth)), function(j) error_scores(paired[, j], truth[, j]))
   scores <- as.data.frame(do.call(rbind, c(by_type, list(error_scores(paired, truth)))))

@@ -19,7 +19,12 @@ as_proportions <- function(x, arg, prefix = "V", view = NULL, partial = FALSE) {
   if (anyDuplicated(colnames(table))) check_types(colnames(table), arg)
   if (is.data.frame(table)) check_no_text_proportions(table, arg)
   if (!is.null(view)) table <- align_samples(table, view, arg, partial)
-  check_proportions(if (is.data.frame(table)) frame_proportions(table) else table, arg) + 0
+  values <- check_proportions(if (is.data.frame(table)) frame_proportions(table) else table, arg)
+  lacking <- if (partial) view$sample_ids[rowSums(!is.na(values)) == 0]
+  if (length(lacking) > 0) {
+    inform("Leaving out the samples that {.arg {arg}} lacks: {some_of(lacking)}.", "samples")
+  }
+  values + 0
 }
 
 check_proportions <- function(values, arg) {

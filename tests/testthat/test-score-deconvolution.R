@@ -94,3 +94,25 @@ test_that("a table of counted cells serves as the truth", {
   expect_equal(score_deconvolution(estimate, counted)$rmse, c(0, 0, 0))
   expect_equal(score_deconvolution(counted, estimate)$rmse, c(0, 0, 0))
 })
+
+test_that("a sample without an estimate counts for no type", {
+  truth <- cbind(a = c(0.5, 0.05, 0.4, 0.3), b = c(0.45, 0.05, 0.55, 0.65))
+  truth <- cbind(truth, c = 1 - rowSums(truth))
+  estimate <- cbind(a = c(0.5, NA, 0.4, 0.3), b = c(0.5, NA, 0.6, 0.7))
+  expected <- score_deconvolution(estimate[-2, ], truth[-2, ])
+  expect_equal(score_deconvolution(estimate, truth), expected)
+})
+
+test_that("samples without a truth are named, and leftover row numbers are no partial ids", {
+  truth <- cbind(a = 1:10 / 10, b = 9:0 / 10)
+  estimate <- `rownames<-`(truth, sprintf("S%02d", 1:10))
+  expect_message(
+    score_deconvolution(estimate, `rownames<-`(truth, paste0("S", 1:10))), "S01",
+    class = "cimplec_message_samples"
+  )
+  rownames(estimate) <- c(1:6, 8:11)
+  expect_error(
+    score_deconvolution(estimate, as.data.frame(truth)[-2, ]),
+    class = "cimplec_error_samples"
+  )
+})
