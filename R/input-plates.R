@@ -2,13 +2,30 @@
 
 RUN_NAME <- "^(date|run|plate|batch|rep(licate)?|operator)[._ ]?(id|no|name)?[.]?$"
 
-#' [id_column()], which looks first beyond any leading columns about the run
+# What labs call the column of their samples, besides `KEY_NAMES`.
+SPECIMEN_NAME <- paste0(
+  "^((specimen|patient|donor|subject|participant|probe)|(specimen|patient|donor|subject|",
+  "participant|probe|lab|case|tube)[._ -]?(id|n[or]|number|name|code)|id|name)[.]?$"
+)
+
+#' [id_column()], which on a plate passes over columns about the run
+#'
+#' The next column may as well hold a group or a quality, so only a heading can show the samples.
 #' @noRd
 plate_id_column <- function(columns, roles, texts, in_header, request) {
-  later <- if (length(columns) > 1 && is_about_run(columns[[1]], names(columns)[1], request)) {
-    plate_id_column(columns[-1], roles[-1], setdiff(texts - 1L, 0L), in_header, request)
+  found <- id_column(columns, roles, texts, in_header, request)
+  names <- names(columns)
+  runs <- Filter(function(j) is_about_run(columns[[j]], names[j], request), union(found, texts))
+  named <- which(roles == "sample" | has_pattern(names, SPECIMEN_NAME))
+  named <- named[named %in% texts | vapply(columns[named], is_whole, NA)]
+  is_clear <- !found %in% c(runs, named) | has_pattern(names[found], "sample")
+  if (length(runs) == 0 || any(is_clear)) {
+    return(found)
   }
-  if (length(later) > 0) later + 1L else id_column(columns, roles, texts, in_header, request)
+  # A patient may have several samples.
+  finest <- named[which.max(lengths(lapply(columns[named], unique)))]
+  # Wells must not be pooled for having one date.
+  utils::head(c(finest, runs[!vapply(columns[runs], anyDuplicated, 0)]), 1)
 }
 
 #' Whether a plate's column says where or when its wells were measured, and not what they hold

@@ -19,8 +19,29 @@ test_that("samples are not named by their well, run or date", {
   expect_plate(plate(Well = wells, `Lab no.` = samples))
   expect_plate(plate(Position = wells, Patient = samples))
   expect_plate(plate(Date = "01.02.2024", Replicate = 1:2, Probe = samples))
+  expect_plate(plate(Well = wells, Tissue = "blood", Patient = "p1", `Lab no.` = samples))
   sequenced <- plate(Run = paste0("SRR", 1:4), tissue = samples)
   expect_identical(colnames(read_quietly(sequenced, cpgs_in = "columns")), sequenced$Run)
+})
+
+test_that("wells are not pooled by a column that may hold anything", {
+  others <- list(Group = samples, Quality = "Passed", `DNA (ng)` = c(20, 25, 20, 31))
+  for (name in names(others)) {
+    result <- suppressMessages(deconvolute(reference, plate(Well = wells, others[name])))
+    expect_identical(rownames(result$proportions), wells)
+  }
+  dated <- plate(Date = "01.02.2024", Group = samples)
+  expect_warning(
+    suppressMessages(deconvolute(reference, dated, replicates = TRUE)), "none were pooled"
+  )
+})
+
+test_that("spaces around an assay's heading do not count", {
+  table <- plate(Sample = samples)
+  names(table)[3] <- " Pyro B "
+  for (data in list(table, local_csv(table, row.names = FALSE))) {
+    expect_equal(suppressMessages(deconvolute(reference, data))$fit$markers, rep(8, 4))
+  }
 })
 
 test_that("other numbers beside the assays have no say in the scale", {
@@ -42,6 +63,11 @@ test_that("a long table may have unused wells, and an assay that was measured ag
   again <- transform(long[1, ], Well = "H1")
   expect_plate(rbind(long, again, list("H2", NA, "Pyro A", NA)))
   expect_plate(data.frame(Duplicate = c("a", "b"), long[-1]))
+  long$y[1] <- 0
+  for (name in c("Prep", "Plane", "Template")) {
+    treated <- data.frame(stats::setNames(list(c("BS", "oxBS")), name), long[-1])
+    expect_error(read_quietly(treated), name, class = "cimplec_error_input")
+  }
 })
 
 test_that("replicates that are named by well are matched by name", {
@@ -51,6 +77,7 @@ test_that("replicates that are named by well are matched by name", {
   expect_identical(rownames(result$proportions), c("s1", "s2"))
   lower <- stats::setNames(samples, tolower(wells))[c(1, 3, 2, 4)]
   expect_equal(expect_mix(reference, by_well, replicates = lower), result)
+  expect_equal(expect_mix(reference, plate(Well = wells), replicates = rev(named)), result)
   for (others in list(replace(wells, 4, "B1"), paste0("well_", wells))) {
     expect_error(
       deconvolute(reference, by_well, replicates = `names<-`(named, others), scale = "percent"),
@@ -64,4 +91,13 @@ test_that("samples of a titration are no headings of percentages", {
     betas <- `colnames<-`(MIX$mixed, names)
     expect_equal(read_quietly(local_csv(betas)), betas)
   }
+  for (names in list(c("pctMeth_a", "pctMeth_b"), c("a1pct", "a2percent"))) {
+    path <- local_csv(`colnames<-`(MIX$mixed, names))
+    expect_error(read_quietly(path), "speak of percentages", class = "cimplec_error_file")
+  }
+})
+
+test_that("an empty row of a long table of positions is skipped after read.csv() too", {
+  path <- local_lines(c("Sample,chr,pos,Value", "a,chr1,1,0.1", "b,chr1,1,0.2", ",,,"), "long.csv")
+  expect_equal(read_quietly(utils::read.csv(path)), read_quietly(path))
 })
