@@ -11,12 +11,12 @@ RANK_TOLERANCE <- 1e-9
 #' @param covariates,scale As the user gave them.
 #' @param choose A function of a list like the one returned, which gives positions of CpGs.
 #' @param threads A whole number.
-#' @param screens A flag: leave out [failed_samples()], with a warning.
+#' @param drop_outliers A flag: leave out [failed_samples()].
 #' @return The list of [survey_cpgs()] for the samples that can be placed, with their `covariates`,
 #'   the chosen `cpgs`, the `betas` there, and along all samples `is_placed`, `is_failed` and
 #'   `n_values`.
 #' @noRd
-read_free_input <- function(view, covariates, scale, choose, threads, screens) {
+read_free_input <- function(view, covariates, scale, choose, threads, drop_outliers) {
   covariates <- aligned_covariates(covariates, view)
   mixtures <- c(survey_cpgs(view, scale, threads), list(covariates = covariates))
   mixtures <- read_chosen(mixtures, choose, threads)
@@ -26,15 +26,9 @@ read_free_input <- function(view, covariates, scale, choose, threads, screens) {
     matrix_view(betas), matrix(0, nrow(betas)), matrix(0, ncol(betas)), threads
   )
   is_placed <- sizes$markers >= min(MIN_SAMPLE_VALUES, nrow(betas) / 2) & sizes$rmse > 0
-  is_failed <- is_placed & (if (screens) failed_samples(mixtures, threads) else FALSE)
-  if (any(is_failed)) {
-    warn(c(
-      "Samples that are unlike any mixture of the others were left out:
-       {some_of(view$sample_ids[is_failed])}.",
-      i = "Their arrays may have failed. They would distort all the others' proportions."
-    ), "poor_fit")
-  }
-  is_placed <- is_placed & !is_failed
+  is_failed <- is_placed & failed_samples(mixtures, threads)
+  report_failed(view$sample_ids[is_failed], drop_outliers)
+  is_placed <- is_placed & !(is_failed & drop_outliers)
   if (!all(is_placed)) {
     # Those samples had a say in the choice of CpGs, so it is made again.
     mixtures$view <- subset_view(mixtures$view, samples = is_placed)

@@ -36,6 +36,7 @@ K_SEARCH_SAMPLES <- 300
 #'   `"scree"`.
 #' @param lambda For `"cv"`, a numeric vector of penalties as in [deconvolute_free()], or `NULL`.
 #' @inheritParams methylation_data
+#' @inheritParams deconvolute_free
 #' @return A `k_choice`, which has a [plot()][plot.k_choice] method. It is a list of:
 #'   * `k`: the number chosen, at least 2, the best of any `lambda`, and the `method`.
 #'   * `scores`: a data frame with a row for each `k`. For the scree it has the `eigenvalue` that
@@ -56,8 +57,9 @@ K_SEARCH_SAMPLES <- 300
 choose_k <- function(data, covariates = NULL, method = c("scree", "cv", "deviance", "stability"),
                      max_k = 12, n_cpgs = NULL, repeats = 5, exclude = NULL, include = NULL,
                      cpgs_in = "auto", scale = "auto", threads = NULL, BPPARAM = NULL,
-                     lambda = NULL) {
+                     lambda = NULL, drop_outliers = TRUE) {
   check_required()
+  drop_outliers <- check_flag(drop_outliers)
   method <- check_choice(method, c("scree", "cv", "deviance", "stability"))
   check_applicable(list(lambda = lambda), method, "cv")
   if (!missing(repeats)) {
@@ -70,7 +72,7 @@ choose_k <- function(data, covariates = NULL, method = c("scree", "cv", "devianc
   view <- as_view(data, cpgs_in, samples = covariates, workers = BPPARAM, scale = scale)
   choose <- cpg_chooser(if (method == "scree") "overview" else "variable", n_cpgs, NULL, threads)
   view <- restrict_cpgs(view, include, exclude)
-  mixtures <- read_free_input(view, covariates, scale, choose, threads, method == "scree")
+  mixtures <- read_free_input(view, covariates, scale, choose, threads, drop_outliers)
   check_supported(2, 0, mixtures$betas)
   choice <- if (method == "scree") {
     scree_k(new_cohort(mixtures$betas, mixtures$covariates, threads, max_k - SPARE_VERTICES), max_k)

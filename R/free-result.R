@@ -82,7 +82,7 @@ free_fit_table <- function(proportions, markers, rmse, is_failed) {
   table <- fit_table(proportions, markers, rmse, can_check = FALSE)
   limit <- max(POOR_FIT_RMSE, POOR_FIT_MEDIANS * stats::median(rmse, na.rm = TRUE))
   table$status[which(rmse > limit)] <- "poor fit"
-  poor <- table$sample[table$status == "poor fit"]
+  poor <- table$sample[table$status == "poor fit" & !is_failed]
   if (length(poor) > 0) {
     warn(c(
       "The components fit these samples far worse than the rest: {some_of(poor)}.",

@@ -33,11 +33,6 @@
 #' components that stand above the noise. CpGs that are missing in over a fifth of the samples, and
 #' more often than most, are dropped.
 #'
-#' A failed array would become a component, so it is left out, with the status `"poor fit"`. That is
-#' a sample of whose variance a regression on 25 others, and on other such samples, leaves over half
-#' and over four times the median. The check needs 10 samples and 250 CpGs. It is not made with
-#' `known` types, or of a sample that lacks over a fifth of the values.
-#'
 #' @section The number of components:
 #' K is at most one more than the number of eigenvalues above the most that noise reaches, and at
 #' most 12. If the components above twice that leave more than independent noise, donors differ,

@@ -46,6 +46,16 @@
 #'
 #' The published methods take `known` as exact, and give an unknown component whatever differs.
 #'
+#' @section Failed arrays:
+#' A failed array would become a component. So each sample is regressed, at up to 500 CpGs, on 25
+#' others and on the one that is most like what they leave. It is an outlier if that leaves over
+#' half of its variance, and also leaves four times as much or explains a quarter as much as is
+#' usual in the cohort. The check needs 10 samples and 250 CpGs.
+#'
+#' An outlier gets the status `"poor fit"` and a warning, and by default `NA` proportions. On CpGs
+#' that were selected to vary, the only sample of a distant type can be one too, such as a pure
+#' tumour among blood samples. That is what `known` looks for, so outliers are then kept.
+#'
 #' @section Cautions:
 #' Each caution is signalled as a warning, kept in `cautions`, printed, and written under the plot.
 #' Its class is `cimplec_warning_` and one of:
@@ -86,6 +96,8 @@
 #'   means 0.15.
 #' @param level For `"simplex"`, a number between 0 and 1, the coverage of the intervals, or `NULL`
 #'   for none. They take `k` as right.
+#' @param drop_outliers `TRUE` to leave out samples that are unlike any mixture of the others, or
+#'   `FALSE` to keep them. See the section on failed arrays in [deconvolute_free()].
 #' @inheritParams methylation_data
 #' @return A [deconvolution] of class `free_deconvolution`, which prints, plots and scores like any
 #'   other. Known types come first, and the other components follow by falling mean proportion.
@@ -98,7 +110,7 @@
 #'   * `fit`: each sample's number of `markers`, its `rmse` there and its `status`. That is
 #'     `"poor fit"` for an RMSE above both 0.1 and twice the median, and else `"unchecked"`: small
 #'     residuals do not show that the proportions are right. Such a sample still shapes the
-#'     components, unless its proportions are `NA`: see [simplex_method] on failed arrays.
+#'     components, unless its proportions are `NA`: see the section on failed arrays.
 #'   * `cautions`: sentences that say what is uncertain, named as in the section on cautions.
 #'   * `spread`: with several starts, the standard deviation of each proportion between them.
 #'   * `method` and `format_version`.
@@ -130,8 +142,9 @@ deconvolute_free <- function(data, k = NULL, covariates = NULL,
                              n_cpgs = NULL, init = NULL, n_starts = NULL, average = NULL,
                              lambda = NULL, max_rounds = NULL, fdr = NULL, exclude = NULL,
                              include = NULL, cpgs_in = "auto", scale = "auto", threads = NULL,
-                             BPPARAM = NULL, level = NULL) {
+                             BPPARAM = NULL, level = NULL, drop_outliers = is.null(known)) {
   check_required()
+  drop_outliers <- check_flag(drop_outliers)
   method <- check_choice(method, c("simplex", names(PUBLISHED_METHODS)))
   options <- list(
     init = init, n_starts = n_starts, average = average, lambda = lambda, max_rounds = max_rounds,
@@ -158,7 +171,7 @@ deconvolute_free <- function(data, k = NULL, covariates = NULL,
 
   rule <- if (method != "simplex") "variable" else if (is.null(known)) "overview" else "any"
   choose <- cpg_chooser(rule, n_cpgs, fdr, threads)
-  mixtures <- read_free_input(view, covariates, scale, choose, threads, rule == "overview")
+  mixtures <- read_free_input(view, covariates, scale, choose, threads, drop_outliers)
   fit <- fit_components(mixtures, k, settings, known[mixtures$cpgs, , drop = FALSE], threads)
   free_result(c(fit, level = level), mixtures, known, view$sample_ids, method, threads)
 }

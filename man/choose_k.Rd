@@ -17,7 +17,8 @@ choose_k(
   scale = "auto",
   threads = NULL,
   BPPARAM = NULL,
-  lambda = NULL
+  lambda = NULL,
+  drop_outliers = TRUE
 )
 }
 \arguments{
@@ -55,6 +56,9 @@ Results do not depend on it.}
 or \code{NULL} to read them in this process.}
 
 \item{lambda}{For \code{"cv"}, a numeric vector of penalties as in \code{\link[=deconvolute_free]{deconvolute_free()}}, or \code{NULL}.}
+
+\item{drop_outliers}{\code{TRUE} to leave out samples that are unlike any mixture of the others, or
+\code{FALSE} to keep them. See the section on failed arrays in \code{\link[=deconvolute_free]{deconvolute_free()}}.}
 }
 \value{
 A \code{k_choice}, which has a \link[=plot.k_choice]{plot()} method. It is a list of:

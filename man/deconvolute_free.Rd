@@ -23,7 +23,8 @@ deconvolute_free(
   scale = "auto",
   threads = NULL,
   BPPARAM = NULL,
-  level = NULL
+  level = NULL,
+  drop_outliers = is.null(known)
 )
 }
 \arguments{
@@ -88,6 +89,9 @@ or \code{NULL} to read them in this process.}
 
 \item{level}{For \code{"simplex"}, a number between 0 and 1, the coverage of the intervals, or \code{NULL}
 for none. They take \code{k} as right.}
+
+\item{drop_outliers}{\code{TRUE} to leave out samples that are unlike any mixture of the others, or
+\code{FALSE} to keep them. See the section on failed arrays in \code{\link[=deconvolute_free]{deconvolute_free()}}.}
 }
 \value{
 A \link{deconvolution} of class \code{free_deconvolution}, which prints, plots and scores like any
@@ -102,7 +106,7 @@ values gets \code{NA}, with a warning, and does not affect the others.
 \item \code{fit}: each sample's number of \code{markers}, its \code{rmse} there and its \code{status}. That is
 \code{"poor fit"} for an RMSE above both 0.1 and twice the median, and else \code{"unchecked"}: small
 residuals do not show that the proportions are right. Such a sample still shapes the
-components, unless its proportions are \code{NA}: see \link{simplex_method} on failed arrays.
+components, unless its proportions are \code{NA}: see the section on failed arrays.
 \item \code{cautions}: sentences that say what is uncertain, named as in the section on cautions.
 \item \code{spread}: with several starts, the standard deviation of each proportion between them.
 \item \code{method} and \code{format_version}.
@@ -161,6 +165,18 @@ leukocyte would, is counted among them. If the known types agree at fewer than 2
 reference of markers, the fraction is that of \code{deconvolute(unknown = TRUE)}, with a warning.
 
 The published methods take \code{known} as exact, and give an unknown component whatever differs.
+}
+
+\section{Failed arrays}{
+
+A failed array would become a component. So each sample is regressed, at up to 500 CpGs, on 25
+others and on the one that is most like what they leave. It is an outlier if that leaves over
+half of its variance, and also leaves four times as much or explains a quarter as much as is
+usual in the cohort. The check needs 10 samples and 250 CpGs.
+
+An outlier gets the status \code{"poor fit"} and a warning, and by default \code{NA} proportions. On CpGs
+that were selected to vary, the only sample of a distant type can be one too, such as a pure
+tumour among blood samples. That is what \code{known} looks for, so outliers are then kept.
 }
 
 \section{Cautions}{

@@ -38,11 +38,6 @@ mostly below 1 for variants of one.
 Missing values are imputed beforehand, by a factorisation that leaves them out and has only the
 components that stand above the noise. CpGs that are missing in over a fifth of the samples, and
 more often than most, are dropped.
-
-A failed array would become a component, so it is left out, with the status \code{"poor fit"}. That is
-a sample of whose variance a regression on 25 others, and on other such samples, leaves over half
-and over four times the median. The check needs 10 samples and 250 CpGs. It is not made with
-\code{known} types, or of a sample that lacks over a fifth of the values.
 }
 \section{The number of components}{
 

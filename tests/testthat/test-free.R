@@ -111,6 +111,8 @@ test_that("a CpG with too few values has no profile", {
 test_that("a sample of another kind is marked", {
   betas <- easy_mixtures(n = 100)$data
   betas[, 7] <- withr::with_seed(1, stats::runif(600))
+  # Too few CpGs for the check of failed arrays.
+  betas <- betas[1:200, ]
   expect_warning(fit <- fit_by("edec", betas), "fit again", class = "cimplec_warning_poor_fit")
   expect_identical(which(fit$fit$status == "poor fit"), 7L)
 })
