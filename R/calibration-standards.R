@@ -6,6 +6,8 @@ MAX_STANDARD_LEVELS <- 200
 # A curve that is drawn out from a narrower range corrects worse than none.
 MIN_STANDARD_SPAN <- 0.5
 
+WELL_ID_NAME <- "^(sample|well)[._ ]?(id|name|no|number)?[.]?$|^(id|name|label)$"
+
 # Wells without DNA have no methylation to be known.
 WATER_NAME <- "^(h2o|water|ntc|blank|no[ -]template)([ _-]?control)?[ _-]?[0-9]*$"
 
@@ -19,8 +21,7 @@ read_standards <- function(standards, panel, scale, reading) {
   }
   if (is.data.frame(standards)) rownames(standards) <- NULL
   view_by <- function(known_column) standards_view(standards, panel, scale, reading, known_column)
-  view <- view_by(find_known_column(suppressMessages(view_by(1)), assay_markers(panel)))
-  view <- without_water(view)
+  view <- without_water(view_by(suppressMessages(find_known_column(view_by, assay_markers(panel)))))
   known <- known_methylation(view, assay_markers(panel))
   readings <- t(view_matrix(as_beta_view(view, scale)))
   dimnames(readings) <- list(NULL, assay_cpgs(panel$assays, view$cpg_ids, "standards"))
@@ -29,10 +30,11 @@ read_standards <- function(standards, panel, scale, reading) {
   list(known = known, readings = readings)
 }
 
-#' A view less the wells that any of its columns calls water
+#' A view less the wells whose name or known methylation says that they hold water
 #' @noRd
 without_water <- function(view) {
-  cells <- do.call(cbind, lapply(unname(c(list(view$sample_ids), view$sample_data)), as_ids))
+  well_names <- view$sample_data[has_pattern(names(view$sample_data), WELL_ID_NAME)]
+  cells <- do.call(cbind, lapply(unname(c(list(view$sample_ids), well_names)), as_ids))
   says_water <- array(has_pattern(cells, WATER_NAME), dim(cells))
   is_water <- rowSums(says_water) > 0
   if (!any(is_water) || all(is_water)) {
@@ -44,18 +46,20 @@ without_water <- function(view) {
 
 #' The column of the known methylation: the first, unless that only numbers or names the wells
 #'
-#' @param view A view from [standards_view()], by the first column.
+#' @param view_by A function from a column's number to the [standards_view()] by that column.
 #' @inheritParams known_methylation
 #' @noRd
-find_known_column <- function(view, markers) {
+find_known_column <- function(view_by, markers) {
+  view <- view_by(1)
   # write.csv() puts the rows' numbers first.
-  is_numbered <- identical(view$sample_ids, as.character(seq_along(view$sample_ids)))
-  is_named <- all(is.na(loose_numbers(view$sample_ids))) |
-    has_pattern(names(view$sample_data)[1], paste0(SAMPLE_ID_NAME, "|^well"))
+  first <- 1 + identical(view$sample_ids, as.character(seq_along(view$sample_ids)))
+  if (first > 1) view <- view_by(first)
+  names_wells <- all(is.na(loose_numbers(view$sample_ids))) ||
+    has_pattern(names(view$sample_data)[1], WELL_ID_NAME)
   numbers <- Filter(holds_numbers, view$sample_data[-1])
   headings <- setdiff(c(names(view$values), names(numbers)), c(markers, respelled(markers)))
   known <- headings[has_pattern(headings, KNOWN_NAME)]
-  if (length(known) == 1 && any(is_numbered, is_named)) known else 1 + is_numbered
+  if (names_wells && length(known) == 1) known else first
 }
 
 #' @inheritParams fit_calibration

@@ -207,7 +207,7 @@ read_columns <- function(path, top, header, unread, request) {
     abort_input(request, "Its first rows differ in length.")
   }
   if (nrow(table) == 0) abort_input(request, "It holds no beta values: it has no rows of data.")
-  stats::setNames(as.list(table), as_ids(names))
+  stats::setNames(as.list(table), names)
 }
 
 #' Stop at ids that are missing or garbled

@@ -14,6 +14,9 @@
 #' column, such as a day, tells repeated rows apart, that is an error: make it part of the samples'
 #' names, or drop it.
 #'
+#' A plate's table may start with wells, dates or runs. Its samples are then named by a column with
+#' a heading such as `Sample`, `Patient` or `Lab no.`, or else by their wells.
+#'
 #' * Titles and comments above the table, a row of units, rows with neither a name nor a value, and
 #'   final totals or means are skipped.
 #' * Numbers may have decimal commas or percent signs. `NA`, `NaN`, `null`, `n/a` and empty cells

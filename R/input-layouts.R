@@ -62,8 +62,8 @@ OWN_KEY_NAME <- paste(c("^sample.?(id|name)?$", KEY_NAMES[c("chr", "id")]), coll
 # Columns of Bioconductor's ranges, methylKit and wgbstools, whose starts count from 1.
 FROM_ONE_NAME <- "^(seqnames|width|numcs|startcpg)"
 # Headings of the methylation that standards are known to have, and of what may be that.
-KNOWN_NAME <- "(?<![a-z])(calibrat|known|expected|nominal|true|standard(?![._ ]?(dev|err)))"
-STANDARD_NAME <- paste0(KNOWN_NAME, "|level|methylation")
+KNOWN_NAME <- "calibrator|(?<!un)known|expected|nominal|true|standard[^a-z]*$"
+STANDARD_NAME <- paste0(KNOWN_NAME, "|calibrat|standard|level|methylation")
 
 # Words in the names of counts of reads. The letters count only in tables of positions.
 COUNT_WORDS <- c(
@@ -79,9 +79,9 @@ VALUE_WORD <- paste0(
   "(^|[._ %])((avg[._ ])?beta([._ ]?values?)?|value|ratio|fraction|freq(uency)?|percent(age)?|",
   "pct|methylation|level|mean)[._ (%)]*$|^(percent|pct|frac(tion)?|%)[._ ]?meth(ylated)?$"
 )
-PERCENT_NAME <- "(^|[^0-9 ]) *%|percent|pct(?![0-9])"
+PERCENT_NAME <- "(^|[^0-9 ]) *%|percent|pct(meth|(?![0-9a-z]))"
 # As in "mix_10pct", a sample of a titration.
-DOSE_WORD <- "(?<![a-z0-9])x?[0-9]+(percent|pct)"
+DOSE_WORD <- "(?<![a-z0-9])x?[0-9]+(p[0-9]+)?(percent|pct)"
 P_VALUE_NAME <- paste(
   "detection[._ -]?(p(?![a-z])|pval|score|$)", "poobah",
   "^(p[._]?adj(ust(ed)?)?(?![a-z])|adj[._]?p$)",

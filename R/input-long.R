@@ -2,8 +2,8 @@
 
 # What melt(), pivot_longer() and as.data.frame() call the column of samples.
 MELTED_NAME <- "^(variable|var[12]|name)$"
-# Columns in which the replicates of one sample may differ.
-WELL_NAME <- "(^|[^a-z]|tech)(well|rep|dup|run|plate|lane(?![a-z]))"
+# Columns in which the replicates of one sample may differ, unlike in "prep" or "template".
+WELL_NAME <- "well|(?<!p)rep|dup|run|(?<!tem)plate|(?<!p)lane"
 REPLICATE_NAME <- paste0(WELL_NAME, "|batch|index|qual|note|comment|^(x|n[or][.]?)$")
 
 #' Find the column of samples in a long table, and stop if other rows would pass for replicates

@@ -1,14 +1,14 @@
 # Beside its samples' names and its assays, a plate's table says where, when and how it was run.
 
-RUN_NAME <- "^(date|run|plate|batch|rep(licate)?|operator)[._ ]?(id|no|name)?[.]?$"
-
+RUN_NAME <-
+  "^(run|plate|batch|rep(licate)?|operator)[._ ]?(id|no|name)?[.]?$|(^|[._ ])date([._ ]|$)"
 # What labs call the column of their samples, besides `KEY_NAMES`.
 SPECIMEN_NAME <- paste0(
-  "^((specimen|patient|donor|subject|participant|probe)|(specimen|patient|donor|subject|",
-  "participant|probe|lab|case|tube)[._ -]?(id|n[or]|number|name|code)|id|name)[.]?$"
+  "^(sample|specimen|patient|donor|subject|participant|lab|case|tube|dna)[._ -]?",
+  "(id|n[or]|number|name|code|label|#)[.]*$|^sample[.]+$"
 )
 
-#' [id_column()], which on a plate passes over columns about the run
+#' [id_column()], which passes over a plate's leading columns about the run
 #'
 #' The next column may as well hold a group or a quality, so only a heading can show the samples.
 #' @noRd
@@ -16,16 +16,19 @@ plate_id_column <- function(columns, roles, texts, in_header, request) {
   found <- id_column(columns, roles, texts, in_header, request)
   names <- names(columns)
   runs <- Filter(function(j) is_about_run(columns[[j]], names[j], request), union(found, texts))
-  named <- which(roles == "sample" | has_pattern(names, SPECIMEN_NAME))
-  named <- named[named %in% texts | vapply(columns[named], is_whole, NA)]
-  is_clear <- !found %in% c(runs, named) | has_pattern(names[found], "sample")
-  if (length(runs) == 0 || any(is_clear)) {
+  leading <- 1 + numbers_rows(columns[[1]], names[1])
+  if (!any(c(leading, found) %in% runs)) {
     return(found)
   }
-  # A patient may have several samples.
-  finest <- named[which.max(lengths(lapply(columns[named], unique)))]
-  # Wells must not be pooled for having one date.
-  utils::head(c(finest, runs[!vapply(columns[runs], anyDuplicated, 0)]), 1)
+  named <- which(roles == "sample" | has_pattern(names, SPECIMEN_NAME))
+  named <- named[named %in% texts | vapply(columns[named], is_whole, NA)]
+  named <- union(named, setdiff(found, runs))
+  is_sample <- has_pattern(names[named], "^(sample|specimen)")
+  sizes <- lengths(lapply(columns[named], unique))
+  may_name <- is_sample | (sizes > 1 & !vapply(columns[named], is_row_number, NA))
+  # A patient may have several samples, and wells must not be pooled for having one date.
+  ranked <- intersect(named[order(!is_sample, -sizes)], named[may_name])
+  utils::head(c(ranked, runs[!vapply(columns[runs], anyDuplicated, 0)]), 1)
 }
 
 #' Whether a plate's column says where or when its wells were measured, and not what they hold

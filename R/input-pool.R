@@ -58,10 +58,11 @@ read_bed <- function(path) {
   request <- new_request("regions", path = path)
   lines <- with_text_file(request, function(plain) readLines(plain, warn = FALSE))
   table <- parse_lines(request, lines[is_table_line(lines)])
-  # Any names of the columns stand in a comment.
+  # Any names of the columns stand in a comment, and the fourth tells BED from wgbstools' blocks.
   header <- utils::tail(lines[has_pattern(lines, "^# ?chr(om|omosome)?\t")], 1)
-  names <- unlist(strsplit(without("^#", header), "\t"))
-  if (length(names) == length(table)) stats::setNames(table, names) else table
+  fourth <- unlist(strsplit(printable(header), "\t"))[4]
+  if (length(table) >= 4 && any(has_pattern(fourth, "^(name|startcpg)$"))) names(table)[4] <- fourth
+  table
 }
 
 #' Whether a table without names has the first and last CpG of each block, as wgbstools writes them

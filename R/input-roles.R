@@ -94,7 +94,7 @@ key_roles <- function(columns, roles, stated, row_ids, in_header, request) {
   overruled <- c(given, if ("start" %in% given) "position", if ("sample" %in% given) "id")
   roles[roles %in% overruled] <- "aside"
   roles[stated] <- ifelse(names(stated) %in% given, names(stated), "stated")
-  texts <- setdiff(which(roles != "value"), stated)
+  texts <- setdiff(which(!roles %in% c("value", "unread")), stated)
   texts <- texts[vapply(columns[texts], is_text, NA)]
   keys <- if ("id" %in% given) {
     first_with(roles, "id", "sample")

@@ -26,9 +26,8 @@ align_samples <- function(x, view, arg = rlang::caller_arg(x), partial = FALSE) 
   rows <- if (is.null(keys)) {
     rows_by_position(x, view, arg)
   } else {
-    # Row numbers that subsetting left behind would match some numbered samples by chance.
-    are_ids <- keys$trust > 0 || all(keys$ids %in% view$sample_ids)
-    rows_by_id(x, keys$ids, view$sample_ids, arg, partial && are_ids)
+    if (partial) check_partial_keys(keys, view, arg)
+    rows_by_id(x, keys$ids, view$sample_ids, arg, partial)
   }
   if (length(dim(x)) != 2) {
     return(unname(x[rows]))
@@ -77,6 +76,14 @@ rows_by_id <- function(x, keys, ids, arg, partial) {
     abort("Can't match {.arg {arg}} to the samples: {some_of(unclear)} stands twice.", "samples")
   }
   match(ids, keys)
+}
+
+# Row numbers that subsetting left behind would match some numbered samples by chance.
+check_partial_keys <- function(keys, view, arg) {
+  ids <- view$sample_ids
+  if (keys$trust == 0 && !all(keys$ids %in% ids) && !all(ids %in% keys$ids)) {
+    abort_keys("has no clear ids for the samples of", keys, view, arg)
+  }
 }
 
 #' The keys by which `x` is matched, `NULL` to match by position, or an error

@@ -109,7 +109,7 @@ frame_storage <- function(data, request) {
   if (isS4(data)) data <- as.data.frame(data, optional = TRUE)
   check_not_bytes(names(data), request$arg)
   columns <- unclass(data)
-  attributes(columns) <- list(names = as_ids(names(data) %||% character(length(data))))
+  attributes(columns) <- list(names = names(data) %||% character(length(data)))
   other <- columns[!.Call(ffi_is_plain_double, columns)]
   nested <- names(Filter(function(x) !is.atomic(x) || NCOL(x) > 1, other))
   if (length(nested) > 0) abort_input(request, "Columns are lists or tables: {some_of(nested)}.")

@@ -7,6 +7,7 @@ FOOTER_NAME <- "^(totals?|sum|mean|average|median|sd|stdev|!series_matrix_table_
 #' @return A list as from [as_storage()].
 #' @noRd
 table_storage <- function(columns, request, row_ids = NULL, roles = NULL) {
+  columns <- with_trimmed_markers(columns, request$markers)
   names <- names(columns)
   if (is.null(c(roles, row_ids, request$columns))) roles <- layout_roles(columns, request)
   is_layout <- !is.null(roles)
@@ -24,6 +25,15 @@ table_storage <- function(columns, request, row_ids = NULL, roles = NULL) {
   } else {
     check_sample_columns(set_columns_aside(storage, request), names, request)
   }
+}
+
+# Other headings keep their spaces, since arguments may name them.
+with_trimmed_markers <- function(columns, markers) {
+  trimmed <- if (!is.null(markers)) as_ids(names(columns))
+  padded <- which(trimmed != names(columns))
+  padded <- padded[trimmed[padded] %in% markers]
+  if (length(padded) > 0) names(columns)[padded] <- trimmed[padded]
+  columns
 }
 
 layout_roles <- function(columns, request) {
@@ -148,7 +158,8 @@ layout_scale <- function(table, values, depth, request) {
 # Under such headings, a spreadsheet may store 0.8 for 0.8% or for 80%.
 check_percent_names <- function(values, request) {
   values <- utils::head(values, TOP_ROWS)
-  is_headed <- all(has_pattern(without(DOSE_WORD, names(values)), PERCENT_NAME))
+  headings <- names(values)
+  is_headed <- all(has_pattern(headings, PERCENT_NAME), !has_pattern(headings, DOSE_WORD))
   if (is_headed && max(vapply(values, max, 0, 0, na.rm = TRUE)) <= USUAL_BETAS[2]) {
     abort_input(
       request, "Its headings speak of percentages, but its values could be beta values.",

@@ -19,7 +19,7 @@ well_samples <- function(replicates, wells) {
     expected <- paste("TRUE, FALSE or the sample of each of", length(wells), "wells")
     abort_argument(replicates, expected, "replicates")
   }
-  samples <- align_samples(replicates, named_samples(wells, "new_data"))
+  samples <- align_samples(c(drop(replicates)), named_samples(wells, "new_data"), "replicates")
   samples <- check_text(id_text(samples), "replicates")
   factor(samples, unique(samples))
 }

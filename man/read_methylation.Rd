@@ -75,6 +75,9 @@ supplements, GenomeStudio reports and TCGA's files are read as they come.
 A sample that a long table has twice, as from duplicate wells, gets two columns. If another
 column, such as a day, tells repeated rows apart, that is an error: make it part of the samples'
 names, or drop it.
+
+A plate's table may start with wells, dates or runs. Its samples are then named by a column with
+a heading such as \code{Sample}, \code{Patient} or \verb{Lab no.}, or else by their wells.
 \itemize{
 \item Titles and comments above the table, a row of units, rows with neither a name nor a value, and
 final totals or means are skipped.

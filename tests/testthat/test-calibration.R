@@ -16,6 +16,8 @@ test_that("standards give the same curves however they are saved", {
     cbind(Well = paste0("A", 1:15), Sample = paste("Std", named[[1]]), named),
     local_csv(cbind(Well = paste0("A", 1:15), named)), cbind(Sample = 15:1, named),
     rbind(cbind(Sample = paste("Std", named[[1]]), named), list("NTC", 0, 41, 55, 0)),
+    local_csv(cbind(Methylation = named[[1]], `Standard DNA (ng)` = c(10, 20, 80), named[-1])),
+    cbind(named, Diluent = c("TE", "TE", "water")),
     rbind(with_signs, list("H2O", NA, NA, NA), list("NTC 2", 3, 0, NA))
   )
   for (form in forms) {

@@ -18,10 +18,18 @@ expect_plate <- function(table) {
 test_that("samples are not named by their well, run or date", {
   expect_plate(plate(Well = wells, `Lab no.` = samples))
   expect_plate(plate(Position = wells, Patient = samples))
-  expect_plate(plate(Date = "01.02.2024", Replicate = 1:2, Probe = samples))
+  expect_plate(plate(Date = "01.02.2024", Replicate = 1:2, Specimen = samples))
+  expect_plate(plate(`Run date` = "01.02.2024", `Lab no.` = samples))
+  expect_plate(plate(Well = wells, Patient = "p1", `Sample #` = samples, Name = "study"))
+  expect_plate(plate(Donor = samples, Batch = "b1", `Tube no.` = 5:8))
   expect_plate(plate(Well = wells, Tissue = "blood", Patient = "p1", `Lab no.` = samples))
   sequenced <- plate(Run = paste0("SRR", 1:4), tissue = samples)
   expect_identical(colnames(read_quietly(sequenced, cpgs_in = "columns")), sequenced$Run)
+})
+
+test_that("a separator at the end of each line names no samples", {
+  lines <- readLines(local_csv(plate(Well = wells, `Lab no.` = samples), row.names = FALSE))
+  expect_mix(reference, local_lines(paste0(lines, ","), "plate.csv"), replicates = TRUE)
 })
 
 test_that("wells are not pooled by a column that may hold anything", {
@@ -62,8 +70,10 @@ test_that("a long table may have unused wells, and an assay that was measured ag
   long <- data.frame(Well = wells, Sample = samples, Assay = rep(assays, each = 4), y = c(readings))
   again <- transform(long[1, ], Well = "H1")
   expect_plate(rbind(long, again, list("H2", NA, "Pyro A", NA)))
-  expect_plate(data.frame(Duplicate = c("a", "b"), long[-1]))
-  long$y[1] <- 0
+  long$y[1] <- long$y[1] + 1e-6
+  for (name in c("Duplicate", "TechnicalReplicate", "PCRrun")) {
+    expect_plate(data.frame(stats::setNames(list(c("a", "b")), name), long[-1]))
+  }
   for (name in c("Prep", "Plane", "Template")) {
     treated <- data.frame(stats::setNames(list(c("BS", "oxBS")), name), long[-1])
     expect_error(read_quietly(treated), name, class = "cimplec_error_input")
@@ -75,6 +85,7 @@ test_that("replicates that are named by well are matched by name", {
   named <- stats::setNames(samples, wells)
   result <- expect_mix(reference, by_well, replicates = rev(named))
   expect_identical(rownames(result$proportions), c("s1", "s2"))
+  expect_equal(expect_mix(reference, by_well, replicates = as.matrix(rev(named))), result)
   lower <- stats::setNames(samples, tolower(wells))[c(1, 3, 2, 4)]
   expect_equal(expect_mix(reference, by_well, replicates = lower), result)
   expect_equal(expect_mix(reference, plate(Well = wells), replicates = rev(named)), result)
@@ -87,7 +98,8 @@ test_that("replicates that are named by well are matched by name", {
 })
 
 test_that("samples of a titration are no headings of percentages", {
-  for (names in list(c("mix_10pct", "mix_25percent"), c("PCT1", "PCT2"))) {
+  doses <- list(c("mix_10pct", "mix_25percent"), c("A_10pct_B_90pct", "A_0p5pct"))
+  for (names in c(doses, list(c("PCT1", "PCT2"), c("PCTL_1", "PCTL_2")))) {
     betas <- `colnames<-`(MIX$mixed, names)
     expect_equal(read_quietly(local_csv(betas)), betas)
   }

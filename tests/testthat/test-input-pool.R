@@ -203,7 +203,8 @@ test_that("the names and scores of a BED file are not taken for the indices of b
   files <- list(
     regions(1:2, 500), regions(1:2, c(5, 12)), regions(1:2, 1:2),
     c(tabbed("#chrom", "chromStart", "chromEnd", "name", "score"), regions(c(7, 12), c(9, 15))),
-    c(tabbed("#chrom", "chromStart", "chromEnd"), regions("x", 500))
+    c(tabbed("#chrom", "chromStart", "chromEnd"), regions("x", 500)),
+    c(tabbed("#chr", "from", "to", "width", "start", "end"), regions(c(13, 31), 50, 400))
   )
   for (lines in files) {
     pooled <- pool_regions(calls, local_lines(lines, "scored.bed"))
