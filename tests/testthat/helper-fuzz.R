@@ -65,7 +65,8 @@ usual_value <- function(arg, defaults, inputs) {
   } else if (is.logical(defaults[[arg]])) {
     !defaults[[arg]]
   } else if (!is.name(defaults[[arg]])) {
-    default <- eval(defaults[[arg]], inputs)
+    # A default may depend on other arguments.
+    default <- eval(defaults[[arg]], Filter(is.null, as.list(defaults)), inputs)
     if (is.character(default)) one_of(default) else default
   }
 }
