@@ -29,6 +29,7 @@ aarch64-linux-gnu-gcc -shared -fopenmp .build/cross/aarch64-linux-gnu/*.o "$home
   -o "$folder/library/cimplec/libs/cimplec.so"
 
 kernels=$(cd tests/testthat && grep -l expect_reproducible test-*.R | sed 's/^test-/^/; s/[.]R$/$/')
+export CIMPLEC_EMULATED=true
 R_HOME=$home R_SHARE_DIR=$system/usr/share/R/share R_LIBS=$folder/library:$home/site-library \
   qemu-aarch64 -L "$system" -E "LD_LIBRARY_PATH=$home/lib:$libraries/blas:$libraries/lapack" \
   "$home/bin/exec/R" --no-echo --vanilla --file=tools/test.R \

@@ -45,7 +45,7 @@ zip_bytes <- function(files) {
 # the attribute `announced` claims that length, and then the server dies.
 local_mirror <- function(bodies, envir = parent.frame()) {
   testthat::skip_on_cran()
-  testthat::skip_if_not_installed("callr")
+  skip_without_child_process()
   testthat::skip_if_not_installed("httpuv")
   server <- callr::r_bg(serve_bodies, list(bodies))
   withr::defer(server$kill(), envir)

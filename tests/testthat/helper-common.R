@@ -22,3 +22,8 @@ random_betas <- function(n_cpgs, n_samples) {
   ids <- list(sprintf("cg%08d", seq_len(n_cpgs)), sprintf("s%03d", seq_len(n_samples)))
   matrix(stats::runif(n_cpgs * n_samples), n_cpgs, dimnames = ids)
 }
+
+skip_without_child_process <- function() {
+  testthat::skip_if_not_installed("callr")
+  testthat::skip_if(nzchar(Sys.getenv("CIMPLEC_EMULATED")), "an emulated R can't start another")
+}

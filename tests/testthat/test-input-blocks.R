@@ -99,7 +99,7 @@ test_that("socket workers give the same fit", {
 
 test_that("a worker that dies gives an error and no result", {
   skip_on_cran()
-  skip_if_not_installed("callr")
+  skip_without_child_process()
   # In a process of its own, because BiocParallel cannot shut down a broken cluster.
   outcomes <- callr::r(args = list(layouts$by_cpg), function(data) {
     DelayedArray::setAutoBlockSize(8 * 409 * 130)

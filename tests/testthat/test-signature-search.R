@@ -39,7 +39,7 @@ test_that("results do not depend on threads, vector path or orientation", {
 
 test_that("a forked child gets the same result after its parent has used threads", {
   skip_on_os("windows")
-  skip_if_not_installed("callr")
+  skip_without_child_process()
   rankings <- callr::r(timeout = 120, function() {
     train <- function(...) {
       set.seed(1)
@@ -60,7 +60,7 @@ test_that("a forked child gets the same result after its parent has used threads
 test_that("an interrupt stops a long search, and R carries on", {
   skip_on_cran()
   skip_on_os("windows")
-  skip_if_not_installed("callr")
+  skip_without_child_process()
   session <- callr::r_bg(function() {
     betas <- matrix(stats::runif(2e7), 1000)
     labels <- matrix(stats::runif(1e6) < 0.5, 1000, dimnames = list(NULL, 1:1000))
