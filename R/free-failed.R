@@ -30,8 +30,8 @@ failed_samples <- function(survey, threads) {
   usual <- fuller[scattered(length(fuller), PREDICTING_SAMPLES)]
   left <- unexplained_fractions(residuals_on(filled, usual), betas)
   typical <- stats::median(left)
-  factor <- POOR_FIT_MEDIANS^2
-  limit <- max(MAX_UNEXPLAINED, min(factor * typical, 1 - (1 - typical) / factor))
+  ratio <- POOR_FIT_MEDIANS^2
+  limit <- max(MAX_UNEXPLAINED, min(ratio * typical, 1 - (1 - typical) / ratio))
 
   # Samples of a rare type explain each other, and failed ones do not.
   relatives <- utils::head(fuller[order(-left[fuller])], RELATIVES)
@@ -51,7 +51,7 @@ failed_samples <- function(survey, threads) {
 #' @param others An integer vector, the samples to regress on. Each is regressed on the rest.
 #' @noRd
 residuals_on <- function(betas, others) {
-  centred <- centred_samples(betas)
+  centred <- scale(betas, scale = FALSE)
   predictors <- centred[, others, drop = FALSE]
   inverse <- solve(crossprod(predictors) + diag(LEAST_VARIANCE, length(others)))
   duals <- predictors %*% inverse
@@ -60,15 +60,13 @@ residuals_on <- function(betas, others) {
   residuals
 }
 
-centred_samples <- function(betas) betas - rep(colMeans(betas, na.rm = TRUE), each = nrow(betas))
-
 #' The fraction of each sample's variance that its residuals leave, where it has values
 #'
 #' @param residuals,betas Double matrices of CpGs by samples. Only `betas` may have gaps.
 #' @noRd
 unexplained_fractions <- function(residuals, betas) {
   squares <- function(x) colSums(x^2, na.rm = TRUE) + LEAST_VARIANCE
-  squares(residuals * !is.na(betas)) / squares(centred_samples(betas))
+  squares(residuals * !is.na(betas)) / squares(scale(betas, scale = FALSE))
 }
 
 #' The same for the first sample, given `n_others` that follow it and the best one of the rest
@@ -77,9 +75,11 @@ unexplained_with_relative <- function(betas, n_others) {
   residuals <- residuals_on(betas, 1 + seq_len(n_others))
   own <- residuals[, 1, drop = FALSE]
   rest <- residuals[, -seq_len(1 + n_others), drop = FALSE]
-  slopes <- c(crossprod(own, rest)) / (colSums(rest^2) + LEAST_VARIANCE)
-  tried <- cbind(own, c(own) - rest * rep(slopes, each = nrow(rest)))
-  min(unexplained_fractions(tried, betas[, rep(1, ncol(tried)), drop = FALSE]))
+  products <- c(crossprod(own, rest))
+  slopes <- products / (colSums(rest^2) + LEAST_VARIANCE)
+  best <- which.max(slopes * products)
+  left <- own - rest[, best, drop = FALSE] %*% slopes[best]
+  unexplained_fractions(left, betas[, 1, drop = FALSE])[[1]]
 }
 
 #' Warn of [failed_samples()]

@@ -65,6 +65,10 @@ test_that("a failed array is found through many gaps, and in a noisy cohort", {
 test_that("samples of a rare type stay, and so do all of a noisy cohort", {
   cohort <- easy_mixtures(4, n = 20, prop = c(1, 1, 1, 1e-9))
   expect_false(any(is_failed(cbind(cohort$data, pure = cohort$profiles[, 4]))))
+  crowd <- easy_mixtures(n = 200)$data
+  rare <- setdiff(1:200, scattered(200, PREDICTING_SAMPLES))[1:2]
+  crowd[, rare] <- withr::with_seed(1, stats::runif(600, 0.1, 0.9) + stats::runif(1200, -0.1, 0.1))
+  expect_false(any(is_failed(crowd)))
   crowd <- easy_mixtures(n = 60)$data
   rare <- stats::runif(600, 0.1, 0.9)
   usual <- scattered(60, PREDICTING_SAMPLES)
