@@ -8,7 +8,7 @@ test_that("bias, limits and trend are those of the textbook", {
   data <- agreement_example()
   data$truth[2, "NK"] <- NA
   flow <- data.frame(sample = letters[20:1], nk = data$truth[20:1, "NK"], row.names = NULL)
-  agreement <- validate_deconvolution(data$estimate, flow, level = 0.9)
+  expect_message(agreement <- validate_deconvolution(data$estimate, flow, level = 0.9), "\"b\"")
   difference <- (data$estimate - data$truth)[-2, "NK"]
   mean <- (data$estimate + data$truth)[-2, "NK"] / 2
   expect_identical(agreement[c("cell_type", "n")], structure(

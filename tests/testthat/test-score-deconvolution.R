@@ -83,9 +83,8 @@ test_that("a type is not lost to a word among its proportions, or to an odd spac
 })
 
 test_that("a truth for some of the samples scores those", {
-  expect_equal(
-    score_deconvolution(estimate, truth[5:1, ]), score_deconvolution(estimate[1:5, ], truth[1:5, ])
-  )
+  expect_message(scores <- score_deconvolution(estimate, truth[5:1, ]), "mix6")
+  expect_equal(scores, score_deconvolution(estimate[1:5, ], truth[1:5, ]))
 })
 
 test_that("a table of counted cells serves as the truth", {
