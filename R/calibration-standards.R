@@ -15,7 +15,7 @@ WATER_NAME <- "^(h2o|water|ntc|blank|no[ -]template)([ _-]?control)?[ _-]?[0-9]*
 #' @return A list of `known`, a double vector, and `readings`, a matrix of wells by named CpGs.
 #' @noRd
 read_standards <- function(standards, panel, scale, reading) {
-  if (is.matrix(standards)) standards <- as.data.frame(standards, optional = TRUE)
+  if (is.matrix(standards)) standards <- as_frame(standards, optional = TRUE)
   if (!is.data.frame(standards) && !rlang::is_string(standards)) {
     abort_argument(standards, "a table of known methylation and readings, or its path", "standards")
   }

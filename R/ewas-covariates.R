@@ -54,6 +54,7 @@ as_covariates <- function(x, baseline = NULL, log_ratio = FALSE) {
       i = "Leave those samples out of the model and of its data."
     ), "samples")
   }
+  check_not_bytes(rownames(others), "x")
   rownames(others) <- if (!is.null(rownames(others))) make.unique(rownames(others))
   as.data.frame(others[, is_kept, drop = FALSE])
 }

@@ -22,7 +22,7 @@ candidate_keys <- function(x, ids) {
     if (trust == 0 && found <= length(ids) / 2) found <- 0
     list(given = given, ids = spelt, found = found, column = column, trust = trust)
   }
-  table <- if (NCOL(x) > 1) as.data.frame(x)
+  table <- if (NCOL(x) > 1) as_frame(x)
   trust <- unlist(Map(column_trust, table, names(table), length(unique(ids))))
   names <- if (length(dim(x)) < 2) names(x) else row_labels(x)
   keys <- c(

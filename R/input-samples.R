@@ -32,10 +32,13 @@ align_samples <- function(x, view, arg = rlang::caller_arg(x), partial = FALSE) 
   if (length(dim(x)) != 2) {
     return(unname(x[rows]))
   }
-  x <- as.data.frame(x)
+  x <- as_frame(x)
   names(x) <- filled_names(names(x), length(x), arg)
   x[rows, setdiff(seq_along(x), keys$column), drop = FALSE]
 }
+
+# By default, a matrix's repeated row names go through make.names(), which not all text survives.
+as_frame <- function(x, ...) as.data.frame(x, ..., make.names = NA)
 
 #' Whether `x` is a vector, a matrix, or a data frame whose columns are vectors or lists
 #' @noRd
@@ -70,7 +73,7 @@ rows_by_id <- function(x, keys, ids, arg, partial) {
   if (!partial && !all(ids %in% keys)) {
     abort("{.arg {arg}} has no entry for these samples: {some_of(setdiff(ids, keys))}.", "samples")
   }
-  is_copy <- duplicated(data.frame(keys, as.data.frame(x), row.names = NULL))
+  is_copy <- duplicated(data.frame(keys, as_frame(x), row.names = NULL))
   unclear <- intersect(keys[duplicated(keys) & !is_copy], ids)
   if (length(unclear) > 0) {
     abort("Can't match {.arg {arg}} to the samples: {some_of(unclear)} stands twice.", "samples")

@@ -35,6 +35,22 @@ test_that("names of types and regions must be valid text", {
   }
 })
 
+test_that("a matrix may have repeated row names that are marked as bytes", {
+  with_bytes <- function(x) `rownames<-`(x, rep(`Encoding<-`("caf\xe9", "bytes"), nrow(x)))
+  truth <- cbind(a = 1:6 / 10, b = 9:4 / 10)
+  expect_equal(score_deconvolution(truth, with_bytes(truth))$rmse, c(0, 0, 0))
+  named <- `rownames<-`(truth, letters[1:6])
+  expect_error(score_deconvolution(named, with_bytes(truth)), class = "cimplec_error_samples")
+  expect_error(as_covariates(with_bytes(truth)), class = "cimplec_error_encoding")
+  set.seed(1)
+  panel <- small_panel(3)
+  standards <- as.matrix(standards_for(panel))
+  expect_equal(
+    calibrate_panel(panel, with_bytes(standards), "percent"),
+    calibrate_panel(panel, standards, "percent")
+  )
+})
+
 test_that("accents in the native encoding, as read.csv() gives them, work in labels and ids", {
   skip_if_not(l10n_info()[["UTF-8"]])
   native <- function(x) `Encoding<-`(x, "unknown")
